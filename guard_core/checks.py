@@ -1,0 +1,43 @@
+"""Which checks run on which event, in order.
+
+Each is `(setting that switches it off, module, function)`. A module loads only when its check runs.
+"""
+
+from __future__ import annotations
+
+from guard_core.events import CHECKPOINT, COMPONENT, PROMPT, REPLY, TOOL_CALL, TOOL_RESULT
+
+CHECKS: dict[str, tuple[tuple[str, str, str], ...]] = {
+    PROMPT: (
+        ("", "ingress", "check_prompt"),
+        ("alignment", "action.remember", "remember_prompt"),
+        ("alignment", "action.trust", "score_prompt"),
+        ("egress", "egress.remember", "remember_prompt"),
+    ),
+    TOOL_CALL: (
+        ("", "ingress.write_back", "check_call"),
+        ("egress", "egress.calls", "check_call"),
+        ("memory", "memory.calls", "check_call"),
+        ("vetting", "supply_chain.first_use", "check_call"),
+        ("capabilities", "action.capabilities", "check_call"),
+        ("alignment", "action.provenance", "check_call"),
+        ("", "backends", "check_call"),
+        ("alignment", "action.trust", "score_call"),
+    ),
+    TOOL_RESULT: (
+        ("", "ingress", "check_result"),
+        ("", "backends", "check_result"),
+        ("egress", "egress.remember", "remember_result"),
+        ("alignment", "action.remember", "remember_result"),
+        ("alignment", "action.trust", "score_result"),
+    ),
+    REPLY: (
+        ("egress", "egress.replies", "check_reply"),
+        ("", "backends", "check_reply"),
+    ),
+    COMPONENT: (
+        ("vetting", "supply_chain.component", "check_component"),
+        ("alignment", "action.remember", "remember_component"),
+    ),
+    CHECKPOINT: (("memory", "memory.watch", "check_files"),),
+}

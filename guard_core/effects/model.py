@@ -1,0 +1,83 @@
+"""What a tool call does, whatever the host and the tool. Paths are absolute and normalised."""
+
+from __future__ import annotations
+
+
+class Data:
+    """A value that a call handles: its visible text, and where the rest of it comes from."""
+
+    __slots__ = ("commands", "files", "text", "variables")
+
+    def __init__(self, text: str = "") -> None:
+        self.text = text
+        self.files: list[str] = []  # files (or folders, or globs) whose content flows in
+        self.variables: list[str] = []  # environment variables that flow in; "*" is the whole environment
+        self.commands: list[list[str]] = []  # commands whose output flows in, each as its words
+
+
+class Write:
+    """A change to a file. `added` is the new text; `known` is False when not all of it can be seen."""
+
+    __slots__ = ("added", "known", "path", "removed", "replaces")
+
+    def __init__(
+        self, path: str, added: Data, *, known: bool = True, removed: str = "", replaces: bool = False
+    ) -> None:
+        self.path = path
+        self.added = added
+        self.known = known
+        self.removed = removed  # the text that an edit takes out
+        self.replaces = replaces  # `added` is the file's whole new content
+
+
+class Send:
+    """Something that leaves the machine. Fetching an address counts."""
+
+    __slots__ = ("address", "body", "channel", "credentials", "host", "uploads")
+
+    def __init__(self, channel: str, host: str, address: Data) -> None:
+        self.channel = channel  # http, dns, copy, socket, git, search, mail, message or tool
+        self.host = host  # lower case; empty when there is none or it cannot be known
+        self.address = address  # the URL, host name, recipient or remote, with whatever flows into it
+        self.credentials = Data()  # authentication headers and options
+        self.body = Data()  # other headers, the body, uploads, a query
+        self.uploads = False  # more than a plain fetch
+
+
+class Act:
+    """A weighty action and what it is aimed at."""
+
+    __slots__ = ("kind", "targets")
+
+    def __init__(self, kind: str, targets: list[str]) -> None:
+        self.kind = kind  # send, pay, publish, delete, install, run-fetched, grant, remember or change
+        self.targets = targets  # as written: packages, recipients, accounts, paths, ids, URLs
+
+
+class Effects:
+    __slots__ = (
+        "acts",
+        "commands",
+        "deletes",
+        "gaps",
+        "output",
+        "reads",
+        "remote_shells",
+        "scripts",
+        "sends",
+        "unparsed",
+        "writes",
+    )
+
+    def __init__(self) -> None:
+        self.reads: list[str] = []
+        self.writes: list[Write] = []
+        self.deletes: list[str] = []
+        self.sends: list[Send] = []
+        self.acts: list[Act] = []
+        self.commands: list[list[str]] = []  # every command that runs, as its words, launchers unwrapped too
+        self.scripts: list[str] = []  # local files that are run
+        self.remote_shells: list[str] = []  # hosts that would get a shell on this machine
+        self.output = Data()  # what flows into the call's result
+        self.unparsed: list[str] = []  # parts that could not be understood
+        self.gaps: list[str] = []  # why, in Airlock's own words

@@ -1,0 +1,1 @@
+"""Unicode, decoding and URLs."""

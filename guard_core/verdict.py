@@ -1,0 +1,170 @@
+"""What checks find, and what the guard answers."""
+
+from __future__ import annotations
+
+from guard_core.digests import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+DOUBTFUL, LIKELY, CERTAIN = 1, 2, 3
+SEVERITY_NAMES = {DOUBTFUL: "doubtful", LIKELY: "likely", CERTAIN: "certain"}
+
+ALLOW, WARN, ASK, BLOCK = "allow", "warn", "ask", "block"
+ACTIONS = (ALLOW, WARN, ASK, BLOCK)  # from the mildest to the strictest
+
+FORMAT_VERSION = 1
+ID_LENGTH = 8
+
+
+class Finding:
+    """One thing that one rule noticed.
+
+    `message` is a sentence in Airlock's own words. The model reads it, so it holds no scanned text
+    beyond a checked host or file name. `quote` (the passage) and `origin` (where it was read) are for
+    people alone. `start` and `end` locate the passage in the event's text.
+
+    `subject` names what an approval would cover, such as `host:example.com` or `file:/a/b`. Without
+    one, answering a question approves that one call only.
+    `replacement` rewrites the span at any severity, and `action` overrides what the severity implies.
+    """
+
+    __slots__ = (
+        "_key",
+        "action",
+        "end",
+        "message",
+        "origin",
+        "quote",
+        "replacement",
+        "rule",
+        "severity",
+        "start",
+        "subject",
+    )
+
+    def __init__(
+        self,
+        rule: str,
+        severity: int,
+        message: str,
+        *,
+        start: int = 0,
+        end: int = 0,
+        quote: str = "",
+        origin: str = "",
+        subject: str = "",
+        replacement: str | None = None,
+        action: str = "",
+    ) -> None:
+        self.rule = rule
+        self.severity = severity
+        self.message = message
+        self.start = start
+        self.end = end
+        self.quote = quote
+        self.origin = origin
+        self.subject = subject
+        self.replacement = replacement
+        self.action = action
+        self._key = ""
+
+    @property
+    def key(self) -> str:
+        """What `airlock allow` dismisses: the subject, or else this very passage."""
+        if not self._key:
+            self._key = self.subject or "passage:" + digest(self.quote or self.rule + self.message)
+        return self._key
+
+    @property
+    def id(self) -> str:
+        """A short name that depends on the content alone, so that a cut is the same on every turn."""
+        return digest(self.key)[:ID_LENGTH]
+
+    def seal(self, redact: Callable[[str], str]) -> None:
+        """Take secrets out of the wording. The key and the id stay those of the original passage."""
+        self._key = self.key
+        self.message, self.quote, self.origin = redact(self.message), redact(self.quote), redact(self.origin)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "rule": self.rule,
+            "severity": self.severity,
+            "message": self.message,
+            "start": self.start,
+            "end": self.end,
+            "quote": self.quote,
+            "origin": self.origin,
+        }
+
+    def __repr__(self) -> str:
+        return f"Finding({self.rule!r}, {self.severity}, start={self.start}, end={self.end})"
+
+
+class Gap:
+    """A check that failed or did not finish. `message` is in Airlock's own words.
+
+    `error` marks a fault of Airlock's own, as against a limit that the input ran into.
+    """
+
+    __slots__ = ("check", "error", "message")
+
+    def __init__(self, check: str, message: str, *, error: bool = False) -> None:
+        self.check = check
+        self.message = message
+        self.error = error
+
+    def __str__(self) -> str:
+        return f"{self.check}: {self.message}"
+
+    def __repr__(self) -> str:
+        return f"Gap({self.check!r}, {self.message!r})"
+
+
+class Verdict:
+    """The guard's answer to one event.
+
+    `text` is the event's text after `edits`, each `(start, end, replacement)`. `reason` is safe to give
+    to the model. `detail` quotes the passage, and is for a person alone. `notice` is the one line that a
+    host shows to the person; it names a gap only the first time in a session.
+    """
+
+    __slots__ = ("action", "detail", "edits", "findings", "gaps", "notice", "reason", "text")
+
+    def __init__(
+        self,
+        action: str = ALLOW,
+        *,
+        text: str = "",
+        reason: str = "",
+        detail: str = "",
+        notice: str = "",
+        findings: Sequence[Finding] = (),
+        gaps: Sequence[Gap] = (),
+        edits: Sequence[tuple[int, int, str]] = (),
+    ) -> None:
+        self.action = action
+        self.text = text
+        self.reason = reason
+        self.detail = detail
+        self.notice = notice
+        self.findings = list(findings)
+        self.gaps = list(gaps)
+        self.edits = list(edits)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "action": self.action,
+            "text": self.text,
+            "reason": self.reason,
+            "detail": self.detail,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "gaps": [{"check": gap.check, "message": gap.message} for gap in self.gaps],
+        }
+
+    def __repr__(self) -> str:
+        return f"Verdict({self.action!r}, findings={self.findings!r}, gaps={self.gaps!r})"
