@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import time
 
-from guard_core import jsonio
 from guard_core.digests import digest
 
 TYPE_CHECKING = False
@@ -80,8 +79,15 @@ class Context:
     @property
     def call_key(self) -> str:
         """The same for a call and its result, so that a result need not work out the effects again."""
-        event = self.event
-        return event.call_id or digest(event.tool + jsonio.dumps(event.arguments))
+        return self.event.call_id or digest(self.call_content)
+
+    @property
+    def call_content(self) -> str:
+        """The call as text, less the `description` that a model words anew at each try."""
+        from guard_core.text.strings import Strings
+
+        arguments = self.event.arguments
+        return f"{self.event.tool} {Strings(arguments, lambda _, name: name == 'description').text}"
 
     @property
     def origin(self) -> str:

@@ -29,6 +29,7 @@ def decide(context: Context, gaps: list[Gap]) -> Verdict:
         for finding, outcome in zip(findings, actions)
         if finding.end > finding.start and (outcome == BLOCK or finding.replacement is not None)
     ]
+    verdict.intended = action
     if action == ALLOW and not rewrites:
         return verdict
 

@@ -13,6 +13,7 @@ from guard_core.events import TOOL_CALL, TOOL_RESULT
 from guard_core.files import LocalFiles
 from guard_core.policy import Policy
 from guard_core.session import Fact, Session
+from guard_core.store.records import record_of
 from guard_core.verdict import ASK, LIKELY, Finding, Gap, Verdict
 
 TYPE_CHECKING = False
@@ -65,7 +66,7 @@ class Guard:
         facts += _facts_of(context, verdict)
         try:
             self._store.remember(event.session, facts)
-            self._store.log(event, verdict, facts, self.policy)
+            self._store.log(record_of(event, verdict, facts), verdict)
         except OSError as error:
             verdict.gaps.append(_storage_gap("written", error))
         self._announce_gaps(event, session, verdict)
@@ -103,6 +104,8 @@ class Guard:
     def _dismissed(self, finding: Finding, context: Context) -> bool:
         if finding.subject and not finding.action and context.session.has("approved", finding.subject):
             return True
+        if not finding.subject and context.event.kind == TOOL_CALL:
+            finding.confine_to(context.call_content)
         keys = (finding.key, f"rule:{finding.rule}")
         if any(key in self.policy.allow for key in keys):
             return True
@@ -120,7 +123,9 @@ class Guard:
         """Add each gap to the person's line, once a session."""
         new = [str(gap) for gap in verdict.gaps if not session.has("shown", str(gap))]
         if new:
-            verdict.notice = f"{verdict.notice} Airlock could not check everything ({'; '.join(new)}).".strip()
+            verdict.notice = (
+                f"{verdict.notice} Airlock could not check everything ({'; '.join(new)}).".strip()
+            )
             try:
                 self._store.remember(event.session, [Fact("shown", gap) for gap in new])
             except OSError:

@@ -34,6 +34,7 @@ class Finding:
     __slots__ = (
         "_key",
         "action",
+        "cause",
         "end",
         "message",
         "origin",
@@ -58,6 +59,7 @@ class Finding:
         subject: str = "",
         replacement: str | None = None,
         action: str = "",
+        cause: str = "",
     ) -> None:
         self.rule = rule
         self.severity = severity
@@ -69,6 +71,7 @@ class Finding:
         self.subject = subject
         self.replacement = replacement
         self.action = action
+        self.cause = cause  # the id of the earlier finding that led to this one
         self._key = ""
 
     @property
@@ -82,6 +85,10 @@ class Finding:
     def id(self) -> str:
         """A short name that depends on the content alone, so that a cut is the same on every turn."""
         return digest(self.key)[:ID_LENGTH]
+
+    def confine_to(self, call: str) -> None:
+        """Let a dismissal cover one exact call, and no other that is described in the same words."""
+        self._key = "call:" + digest(self.rule + call)
 
     def seal(self, redact: Callable[[str], str]) -> None:
         """Take secrets out of the wording. The key and the id stay those of the original passage."""
@@ -132,7 +139,7 @@ class Verdict:
     host shows to the person; it names a gap only the first time in a session.
     """
 
-    __slots__ = ("action", "detail", "edits", "findings", "gaps", "notice", "reason", "text")
+    __slots__ = ("action", "detail", "edits", "findings", "gaps", "intended", "notice", "reason", "text")
 
     def __init__(
         self,
@@ -147,6 +154,7 @@ class Verdict:
         edits: Sequence[tuple[int, int, str]] = (),
     ) -> None:
         self.action = action
+        self.intended = action  # differs in audit mode, where the action is always `allow`
         self.text = text
         self.reason = reason
         self.detail = detail

@@ -1,0 +1,50 @@
+"""Finds the settings. With no file and no variable, the usual case in a hook, nothing is parsed."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from guard_core.policy import Policy
+
+ADMIN_FILE = {
+    "darwin": "/Library/Application Support/Airlock/config.json",
+    "win32": "C:\\Program Files\\Airlock\\config.json",
+}.get(sys.platform, "/etc/airlock/config.json")
+PROJECT_FILE = ".airlock.json"
+FORMAT_VERSION = 1
+
+
+class Settings:
+    """The policy in force, and where each changed value came from.
+
+    `problems` are settings that are broken, and `ignored` those that their source may not make.
+    """
+
+    __slots__ = ("ignored", "origins", "policy", "problems")
+
+    def __init__(self) -> None:
+        self.policy = Policy()
+        self.origins: dict[str, str] = {}
+        self.problems: list[str] = []
+        self.ignored: list[str] = []
+
+
+def state_dir() -> str:
+    # No variable of ours moves it: a repository can set those, but not HOME.
+    return os.path.join(os.path.expanduser("~"), ".airlock")
+
+
+def user_file() -> str:
+    return os.path.join(state_dir(), "config.json")
+
+
+def load_settings(project_dir: str | None = None) -> Settings:
+    project = project_dir or os.getcwd()
+    variables = {name: value for name, value in os.environ.items() if name.startswith("AIRLOCK_")}
+    files = (ADMIN_FILE, user_file(), os.path.join(project, PROJECT_FILE))
+    if not variables and not any(map(os.path.lexists, files)):
+        return Settings()
+    from guard_core.config.precedence import merge
+
+    return merge(*files, variables, project)

@@ -1,0 +1,49 @@
+"""State for a guard that has no folder."""
+
+from __future__ import annotations
+
+import os
+
+from guard_core.digests import digest
+from guard_core.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from guard_core.session import Fact
+    from guard_core.verdict import Verdict
+
+MOST_SESSIONS = 10_000
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self.folder: str | None = None
+        self._key = os.urandom(32)
+        self._sessions: dict[str, bytearray] = {}
+
+    def paused(self) -> bool:
+        return False
+
+    def session(self, name: str) -> Session:
+        return Session(self._sessions.get(name, b""))
+
+    def remember(self, name: str, facts: Sequence[Fact]) -> None:
+        if facts:
+            self._sessions.setdefault(name, bytearray()).extend(b"".join([fact.encode() for fact in facts]))
+            if len(self._sessions) > MOST_SESSIONS:
+                self.forget(next(iter(self._sessions)))
+
+    def forget(self, name: str) -> None:
+        self._sessions.pop(name, None)
+
+    def fingerprint(self, value: str) -> str:
+        return digest(value, self._key)
+
+    def allowed(self, keys: Sequence[str], cwd: str) -> bool:
+        return False
+
+    def log(self, record: dict[str, Any], verdict: Verdict) -> None:
+        """Nothing is logged: the caller holds the verdict."""

@@ -1,0 +1,46 @@
+"""Writes that only their owner can read, and that parallel or killed processes cannot spoil."""
+
+from __future__ import annotations
+
+import os
+
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+def ensure_folder(path: str) -> None:
+    """`os.makedirs` would leave the parents that it makes open to others."""
+    if path and not os.path.isdir(path):
+        ensure_folder(os.path.dirname(path))
+        os.makedirs(path, 0o700, exist_ok=True)
+
+
+def append_private(path: str, data: bytes) -> None:
+    """One `O_APPEND` write, which needs no lock."""
+    _write(path, data, os.O_APPEND)
+
+
+def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
+    """The file is whole or absent. Without `replace`, the first of several writers wins."""
+    draft = f"{path}.{os.urandom(6).hex()}.tmp"
+    try:
+        _write(draft, data, os.O_EXCL)
+        (os.replace if replace else os.link)(draft, path)
+    except FileExistsError:
+        pass
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)
+
+
+def _write(path: str, data: bytes, flag: int) -> None:
+    flags = os.O_WRONLY | os.O_CREAT | _BINARY | flag
+    try:
+        descriptor = os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        ensure_folder(os.path.dirname(path))
+        descriptor = os.open(path, flags, 0o600)
+    try:
+        while data:  # after a short write, the next one raises the cause
+            data = data[os.write(descriptor, data) :]
+    finally:
+        os.close(descriptor)
