@@ -6,13 +6,39 @@ from __future__ import annotations
 class Data:
     """A value that a call handles: its visible text, and where the rest of it comes from."""
 
-    __slots__ = ("commands", "files", "text", "variables")
+    __slots__ = ("commands", "exact", "fetched", "files", "text", "variables")
 
     def __init__(self, text: str = "") -> None:
         self.text = text
         self.files: list[str] = []  # files (or folders, or globs) whose content flows in
         self.variables: list[str] = []  # environment variables that flow in; "*" is the whole environment
         self.commands: list[list[str]] = []  # commands whose output flows in, each as its words
+        self.fetched: list[str] = []  # addresses whose answer flows in
+        self.exact = True  # `text` is the whole value
+
+    def absorb(self, other: Data) -> Data:
+        """Take in where `other` comes from, but not its text."""
+        if not other.exact:
+            self.exact = False
+        if other.files:
+            self.files = list(dict.fromkeys(self.files + other.files))
+        if other.variables:
+            self.variables = list(dict.fromkeys(self.variables + other.variables))
+        if other.fetched:
+            self.fetched = list(dict.fromkeys(self.fetched + other.fetched))
+        if other.commands:
+            self.commands = list({id(words): words for words in self.commands + other.commands}.values())
+        return self
+
+    def add(self, other: Data, separator: str = "\n") -> Data:
+        """Append `other`, with its sources."""
+        if other.text:
+            self.text = self.text + separator + other.text if self.text else other.text
+        return self.absorb(other)
+
+    def with_text(self, text: str) -> Data:
+        """Another value from the same sources."""
+        return Data(text).absorb(self)
 
 
 class Write:
@@ -33,7 +59,7 @@ class Write:
 class Send:
     """Something that leaves the machine. Fetching an address counts."""
 
-    __slots__ = ("address", "body", "channel", "credentials", "host", "uploads")
+    __slots__ = ("address", "body", "channel", "credentials", "host", "service", "uploads")
 
     def __init__(self, channel: str, host: str, address: Data) -> None:
         self.channel = channel  # http, dns, copy, socket, git, search, mail, message or tool
@@ -42,16 +68,18 @@ class Send:
         self.credentials = Data()  # authentication headers and options
         self.body = Data()  # other headers, the body, uploads, a query
         self.uploads = False  # more than a plain fetch
+        self.service = ""  # the MCP server or cloud client that carries it, in lower case
 
 
 class Act:
     """A weighty action and what it is aimed at."""
 
-    __slots__ = ("kind", "targets")
+    __slots__ = ("kind", "targets", "text")
 
-    def __init__(self, kind: str, targets: list[str]) -> None:
+    def __init__(self, kind: str, targets: list[str], text: str = "") -> None:
         self.kind = kind  # send, pay, publish, delete, install, run-fetched, grant, remember or change
         self.targets = targets  # as written: packages, recipients, accounts, paths, ids, URLs
+        self.text = text  # what `remember` stores
 
 
 class Effects:
@@ -59,12 +87,14 @@ class Effects:
         "acts",
         "commands",
         "deletes",
+        "environment",
         "gaps",
         "output",
         "reads",
         "remote_shells",
         "scripts",
         "sends",
+        "touches",
         "unparsed",
         "writes",
     )
@@ -73,6 +103,8 @@ class Effects:
         self.reads: list[str] = []
         self.writes: list[Write] = []
         self.deletes: list[str] = []
+        self.touches: list[str] = []  # paths given to a program that is not known to leave them alone
+        self.environment: list[tuple[str, str]] = []  # (name, value) set for a command, or exported
         self.sends: list[Send] = []
         self.acts: list[Act] = []
         self.commands: list[list[str]] = []  # every command that runs, as its words, launchers unwrapped too
