@@ -21,13 +21,17 @@ def decide(context: Context, gaps: list[Gap]) -> Verdict:
     if policy.fail_closed and any(gap.error for gap in gaps):
         findings.insert(0, _fail_closed(event))
     actions = [_action(finding, event, policy) for finding in findings]
+    if not event.editable:
+        actions = [WARN if outcome == BLOCK else outcome for outcome in actions]
     action = max(actions, key=ACTIONS.index, default=ALLOW)
     _remove_secrets(findings, context)
     verdict = Verdict(text=event.text, findings=findings, gaps=gaps)
     rewrites = [
         finding
         for finding, outcome in zip(findings, actions)
-        if finding.end > finding.start and (outcome == BLOCK or finding.replacement is not None)
+        if event.editable
+        and finding.end > finding.start
+        and (outcome == BLOCK or finding.replacement is not None)
     ]
     verdict.intended = action
     if action == ALLOW and not rewrites:

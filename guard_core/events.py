@@ -30,6 +30,7 @@ class Event:
         "call_id",
         "component",
         "cwd",
+        "editable",
         "kind",
         "media",
         "session",
@@ -55,6 +56,7 @@ class Event:
         cwd: str = "",
         skill: str = "",
         attended: bool = True,
+        editable: bool = True,
         media: Sequence[tuple[str, str]] = (),
         system_prompt: str = "",
         component: Any = None,
@@ -76,6 +78,7 @@ class Event:
         self.cwd = cwd
         self.skill = skill
         self.attended = attended  # whether a person can answer a question
+        self.editable = editable  # whether the host can still change the text
         self.media = media  # (MIME type, base64) of each image or PDF in a result
         self.system_prompt = system_prompt
         self.component = component

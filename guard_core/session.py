@@ -64,11 +64,18 @@ class Session:
         start = lines.rfind(prefix)
         while start >= 0:
             end = lines.find(b"\n", start + 1)
-            try:
-                _, found_key, data = lines[start + 1 : end if end >= 0 else None].decode("ascii").split("\t")
-                fact = Fact(kind, jsonio.loads(found_key), jsonio.loads(data)[0])
-            except (ValueError, LookupError, TypeError):  # a torn or damaged line costs only itself
-                pass
-            else:
-                yield fact
+            yield from _decode(lines[start + 1 : end if end >= 0 else None])
             start = lines.rfind(prefix, 0, start)
+
+    def all(self) -> Iterator[Fact]:
+        """Every fact, oldest first. Only for handing them on to another session."""
+        for line in self._lines[:].split(b"\n"):
+            yield from _decode(line)
+
+
+def _decode(line: bytes | bytearray) -> tuple[Fact, ...]:
+    try:
+        kind, key, data = line.decode("ascii").split("\t")
+        return (Fact(kind, jsonio.loads(key), jsonio.loads(data)[0]),)
+    except (ValueError, LookupError, TypeError):  # a torn or damaged line costs only itself
+        return ()

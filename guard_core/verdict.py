@@ -17,6 +17,7 @@ ACTIONS = (ALLOW, WARN, ASK, BLOCK)  # from the mildest to the strictest
 
 FORMAT_VERSION = 1
 ID_LENGTH = 8
+_WITHHOLDING = ("ingress.image", "guard.fail-closed")
 
 
 class Finding:
@@ -162,6 +163,11 @@ class Verdict:
         self.findings = list(findings)
         self.gaps = list(gaps)
         self.edits = list(edits)
+
+    @property
+    def withholds_media(self) -> bool:
+        """Whether the result's images and PDFs must be kept from the model: they cannot be cut."""
+        return self.action == BLOCK and any(finding.rule in _WITHHOLDING for finding in self.findings)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -9,7 +9,7 @@ from guard_core.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from guard_core.session import Fact
@@ -19,9 +19,10 @@ MOST_SESSIONS = 10_000
 
 
 class MemoryStore:
-    def __init__(self) -> None:
-        self.folder: str | None = None
+    def __init__(self, fingerprint: Callable[[str], str] | None = None, folder: str | None = None) -> None:
+        self.folder = folder  # only read, by the optional layers that were set up there
         self._key = os.urandom(32)
+        self._fingerprint = fingerprint  # another store's, when the facts are bound for that one
         self._sessions: dict[str, bytearray] = {}
 
     def paused(self) -> bool:
@@ -40,7 +41,7 @@ class MemoryStore:
         self._sessions.pop(name, None)
 
     def fingerprint(self, value: str) -> str:
-        return digest(value, self._key)
+        return self._fingerprint(value) if self._fingerprint else digest(value, self._key)
 
     def allowed(self, keys: Sequence[str], cwd: str) -> bool:
         return False

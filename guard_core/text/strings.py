@@ -54,12 +54,12 @@ class Strings:
                 if item:
                     yield item, container, key, False
             elif isinstance(item, (dict, list, tuple)):
-                if copy:
-                    item = container[key] = dict(item) if isinstance(item, dict) else list(item)
                 if isinstance(item, dict):
                     keys = [name for name in item if not (self._skip and self._skip(item, name))]
                 else:
                     keys = list(range(len(item)))
+                if copy:
+                    item = container[key] = dict(item) if isinstance(item, dict) else list(item)
                 stack += [(item, name) for name in reversed(keys)]
 
 

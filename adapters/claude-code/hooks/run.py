@@ -1,0 +1,28 @@
+"""Starts the hook. It survives a failed import and says so, on any Python that can parse it."""
+
+import gc
+import os
+import sys
+
+gc.disable()  # the process lives for milliseconds
+
+
+def launch() -> None:
+    root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    if not os.path.isdir(os.path.join(root, "guard_core")):  # a checkout without symbolic links
+        root = os.path.dirname(os.path.dirname(root))
+    if not os.access(os.path.join(root, "guard_core"), os.W_OK):
+        # With no cached bytecode, every hook would compile the whole package.
+        sys.pycache_prefix = os.path.join(os.path.expanduser("~"), ".airlock", "bytecode")
+        os.umask(0o077)
+    sys.path[:] = [root, *(entry for entry in sys.path if os.path.basename(entry) != "hooks")]
+    from guard_core.hook import main
+
+    main()
+
+
+try:
+    launch()
+except Exception as error:
+    cause = "it needs Python 3.9 or later" if sys.version_info < (3, 9) else type(error).__name__
+    sys.stdout.write('{"systemMessage": "Airlock could not start (' + cause + ') and checked nothing."}')

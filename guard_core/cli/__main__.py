@@ -1,0 +1,5 @@
+import sys
+
+from guard_core.cli import main
+
+sys.exit(main())

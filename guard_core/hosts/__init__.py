@@ -1,0 +1,1 @@
+"""Translation between each host and the guard. Nothing here decides."""

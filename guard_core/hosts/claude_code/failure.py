@@ -1,0 +1,28 @@
+"""The answer when the hook itself has failed."""
+
+from __future__ import annotations
+
+from guard_core import guard
+from guard_core.hosts.claude_code import telling
+from guard_core.store.records import record_of
+from guard_core.verdict import Gap, Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.hosts.claude_code import Answer, Hook
+
+
+def after_error(hook: Hook, error: Exception) -> Answer:
+    if guard.RAISE_ERRORS:
+        raise error
+    gap = Gap("hook", f"{hook.name[:40]} failed with {type(error).__name__}", error=True)
+    verdict = Verdict(gaps=[gap])
+    try:
+        hook.store.log(record_of(hook.event("error"), verdict, ()), verdict)
+    except OSError:
+        pass  # it is still shown
+    said: Answer = {}
+    if hook.settings.policy.fail_closed and hook.name == "PreToolUse":
+        reason = "Airlock failed, and is set to fail closed."
+        said = hook.specific(permissionDecision="deny", permissionDecisionReason=reason)
+    return telling(said, hook.once(f"Airlock could not check everything ({gap}). Run `airlock doctor`."))

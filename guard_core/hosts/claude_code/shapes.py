@@ -1,0 +1,97 @@
+"""Which parts of a tool's response the model reads."""
+
+from __future__ import annotations
+
+from guard_core.text.strings import Strings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The model gets a status line from these, or its own words back.
+_NOTHING_NEW = frozenset(
+    (
+        "AskUserQuestion",
+        "Edit",
+        "EnterPlanMode",
+        "ExitPlanMode",
+        "MultiEdit",
+        "NotebookEdit",
+        "TodoWrite",
+        "Write",
+    )
+)
+_ECHOES = {
+    "Agent": ("prompt", "description"),
+    "Task": ("prompt", "description"),
+    "WebFetch": ("url",),
+    "WebSearch": ("query",),
+}
+_WITHHELD = "[Airlock withheld this image or PDF]"
+
+
+class Response:
+    """A `tool_response`, as text and media. The host ignores a rewrite that changes its shape."""
+
+    def __init__(self, tool: str, value: Any) -> None:
+        self._value = value
+        self._skipped: set[tuple[int, str]] = set()  # by identity: a look-alike deeper down is still text
+        self.media: list[tuple[str, str]] = []
+        if isinstance(value, list):
+            for block in value:
+                self._read_block(block)
+        elif isinstance(value, dict) and not tool.startswith("mcp__"):
+            self._skip(value, "type", *_ECHOES.get(tool, ()))
+            self._read_file(value)
+        self._strings = Strings(
+            None if tool in _NOTHING_NEW else value, lambda part, key: (id(part), key) in self._skipped
+        )
+        self.text = self._strings.text
+
+    def rewritten(self, edits: list[tuple[int, int, str]], withhold_media: bool) -> Any:
+        value = self._strings.edited(edits)
+        if not (withhold_media and self.media):
+            return value
+        if isinstance(value, list):
+            return [{"type": "text", "text": _WITHHELD} if _media_of(block) else block for block in value]
+        lines = {"numLines": 1, "startLine": 1, "totalLines": 1}
+        path = value["file"].get("filePath", "")
+        return {"type": "text", "file": {"filePath": path, "content": _WITHHELD, **lines}}
+
+    def _skip(self, part: object, *keys: str) -> None:
+        self._skipped.update((id(part), key) for key in keys)
+
+    def _read_block(self, block: Any) -> None:
+        if isinstance(block, dict) and block.get("type") in ("text", "image"):
+            self._skip(block, "type")
+        if media := _media_of(block):
+            self._skip(block, "data", "source")
+            self.media.append(media)
+
+    def _read_file(self, response: dict[str, Any]) -> None:
+        file = response.get("file")
+        if isinstance(file, dict):
+            self._skip(file, "filePath", "base64", "type")
+            if isinstance(file.get("base64"), str):
+                self.media.append((str(file.get("type") or "application/pdf"), file["base64"]))
+
+
+def _media_of(block: Any) -> tuple[str, str] | None:
+    """An image block's type and data, in MCP's form or the API's."""
+    if not isinstance(block, dict) or block.get("type") != "image":
+        return None
+    holder = block["source"] if isinstance(block.get("source"), dict) else block
+    kind, data = holder.get("media_type") or holder.get("mimeType"), holder.get("data")
+    return (str(kind), data) if isinstance(data, str) else None
+
+
+def source_of(tool: str) -> str:
+    return "document" if tool in ("Read", "Grep") else "tool"
+
+
+def answers_in(tool: str, response: Any) -> str:
+    """What the user answered to AskUserQuestion. The questions are the model's words, and vouch for nothing."""
+    if tool != "AskUserQuestion" or not isinstance(response, dict):
+        return ""
+    answers = response.get("answers")
+    return Strings(list(answers.values()) if isinstance(answers, dict) else answers).text

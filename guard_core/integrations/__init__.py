@@ -1,0 +1,1 @@
+"""Wrappers for programs that use Airlock as a library."""
