@@ -1,0 +1,1 @@
+"""Servers on loopback: the sidecar and the dashboard."""
