@@ -1,0 +1,40 @@
+"""Finds what an agent will load, reads it, has the guard judge it, and compares it with its pin."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from guard_core.guard import Guard
+    from guard_core.vetting.results import Vetted
+
+
+def vet_path(guard: Guard, path: str) -> Vetted:
+    """Vet a skill, plugin, repository, MCP config or `tools/list` answer. Nothing is pinned or run.
+
+    Raises InputError if there is no such path.
+    """
+    from guard_core.vetting.discovery import source_at
+    from guard_core.vetting.examiner import Examiner
+    from guard_core.vetting.results import Vetted
+    from guard_core.vetting.sources import read_source
+
+    examiner = Examiner(guard, pinned=False)
+    return Vetted([examiner.examine(component) for component in read_source(source_at(path)).components])
+
+
+def vet_tools(guard: Guard, tools: Sequence[Any], session: str) -> Vetted:
+    """Vet tool definitions in MCP's, Anthropic's or OpenAI's form. There is one result a tool, in order.
+
+    The session learns their doubtful targets, and will ask before the first call to a flagged tool.
+    """
+    from guard_core.vetting.examiner import Examiner
+    from guard_core.vetting.results import Vetted
+    from guard_core.vetting.tool_lists import offered_tools
+
+    examiner = Examiner(guard, session=session, pinned=False)
+    results = [examiner.examine(component) for component in offered_tools(tools)]
+    guard._store.remember(session, [fact for result in results for fact in result.facts])
+    return Vetted(results)

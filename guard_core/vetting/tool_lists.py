@@ -1,0 +1,60 @@
+"""Tool definitions as components, from a file, a live server or a request to a model."""
+
+from __future__ import annotations
+
+from guard_core.supply_chain.model import TOOL, Component, Part, mapping
+from guard_core.vetting.outline import outline
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+_SCHEMA_KEYS = ("inputSchema", "input_schema", "parameters")
+
+
+def tools_in(answer: Any) -> list[Any] | None:
+    """The tools of a `tools/list` answer, with or without its envelope; None for any other JSON."""
+    inner = mapping(answer).get("result", answer)
+    if any(key in mapping(inner) for key in _SCHEMA_KEYS):
+        return [inner]
+    if not {"mcpServers", "servers", "server", "hooks", "env"}.isdisjoint(mapping(inner)):
+        return None  # a `tools` key must not hide the rest of a config
+    tools = mapping(inner).get("tools", inner)
+    return tools if isinstance(tools, list) and (not tools or any(map(mapping, tools))) else None
+
+
+def tool_list(name: str, location: str, tools: Sequence[Any], source: str = "") -> Component:
+    component = Component("tools", name, location)
+    seen: dict[str, int] = {}
+    for tool in map(_definition, tools):
+        label = str(tool.get("name", ""))
+        seen[label] = seen.get(label, 0) + 1
+        label += f" ({seen[label]})" if seen[label] > 1 else ""
+        component.parts.append(Part(label, TOOL, outline(tool), path=location, value=tool, source=source))
+    return component
+
+
+def offered_tools(tools: Sequence[Any]) -> list[Component]:
+    """One component a tool. Names such as `mcp__server__tool` tell which tools belong together."""
+    names = [str(_definition(tool).get("name", "")) for tool in tools]
+    families: dict[str, set[str]] = {}
+    for name in names:
+        server, _, bare = name.rpartition("__")
+        families.setdefault(server, set()).update((name, bare))
+    own = {server: frozenset(family) for server, family in families.items()}
+    components = []
+    for name, tool in zip(names, tools):
+        component = tool_list(name, name, [tool])
+        component.calls = [name]
+        component.own_tools = own[name.rpartition("__")[0]]
+        component.from_user = "__" not in name  # the application's own tool, which may be called Bash
+        components.append(component)
+    return components
+
+
+def _definition(tool: Any) -> dict[str, Any]:
+    if not isinstance(tool, dict):
+        return {"description": tool}
+    inner = tool.get("function", tool.get("custom"))  # OpenAI's wrappers
+    return inner if isinstance(inner, dict) and "name" not in tool else tool
