@@ -1,0 +1,1 @@
+"""The taint engine, which sees only the intermediate form and the rules."""

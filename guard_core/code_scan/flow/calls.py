@@ -1,0 +1,276 @@
+"""Finds what a call or an attribute refers to, and applies the summaries of scanned functions."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from guard_core.code_scan import ir
+from guard_core.code_scan.flow import external, guards
+from guard_core.code_scan.flow.state import Check, Checks, Hit, Summary
+from guard_core.code_scan.flow.values import (
+    ANY_ITEM,
+    EMPTY,
+    LIST,
+    Arguments,
+    Instance,
+    Method,
+    Step,
+    Taint,
+    Value,
+    join,
+)
+
+if TYPE_CHECKING:
+    from guard_core.code_scan.flow.frame import Frame
+
+_ADDS_ITEM = frozenset(
+    {"append", "add", "push", "insert", "unshift", "appendleft", "put", "set", "setdefault"}
+)
+_ADDS_ITEMS = frozenset({"extend", "update"})
+# Facts about a response, which hold none of its text.
+_TEXTLESS_FIELDS = frozenset({"status_code", "status", "ok", "length", "usage", "finish_reason", "__name__"})
+
+
+def attribute(frame: Frame, base: Value, name: str, line: int) -> Value:
+    held = EMPTY if name in _TEXTLESS_FIELDS else base.read(name)
+    if not base.types or (held.types and name in base.fields):
+        return held
+    member = frame.names.member(base, name)
+    if member is EMPTY:
+        return held
+    getters = [kind for kind in member.types if isinstance(kind, Method) and kind.function.kind == "property"]
+    if getters:
+        return join(*(invoke(frame, getter, Arguments(base, [], {}), line) for getter in getters))
+    if name in base.fields:
+        return held.typed(member.types)
+    return external.read(frame, join(held, member), line)
+
+
+def call(frame: Frame, node: ir.Call) -> Value:
+    callee, receiver, name = node.callee, EMPTY, ""
+    if isinstance(callee, ir.Attr) and not callee.keyed:
+        receiver, name = frame.evaluate(callee.base), callee.name
+        target = receiver.fields.get(name, EMPTY)
+        if not target.types and receiver.types:
+            target = frame.names.member(receiver, name)
+    else:
+        target = frame.evaluate(callee)
+    arguments = Arguments(
+        receiver,
+        [frame.evaluate(item) for item in node.args],
+        {key: frame.evaluate(item) for key, item in node.keywords.items()},
+        join(*[frame.evaluate(item) for item in node.spread]) if node.spread else EMPTY,
+    )
+    results = [result for kind in target.types if (result := _call_one(frame, kind, target, arguments, node))]
+    result = join(*results) if results else unresolved(frame, name, arguments, node)
+    title = name or (callee.name if isinstance(callee, ir.Name) else "")
+    if guards.sounds_like_a_check(title) and not any(isinstance(kind, str) for kind in target.types):
+        return _named_check(frame, title, result, node)
+    return result
+
+
+def _call_one(
+    frame: Frame, kind: Hashable, target: Value, arguments: Arguments, node: ir.Call
+) -> Value | None:
+    if isinstance(kind, str):
+        return external.call(frame, kind, target, arguments, node)
+    if isinstance(kind, ir.Function):
+        return invoke(frame, Method(kind, False), arguments, node.line, node)
+    if isinstance(kind, Method):
+        return invoke(frame, kind, arguments, node.line, node)
+    if isinstance(kind, ir.Class):
+        return _construct(frame, kind, arguments, node)
+    if isinstance(kind, Instance):
+        operator = frame.names.member(Value(types=(kind,)), "__call__")
+        arguments = arguments._replace(receiver=target)
+        found = [item for item in operator.types if isinstance(item, (str, Method))]
+        results = [result for item in found if (result := _call_one(frame, item, operator, arguments, node))]
+        return join(*results) if results else None
+    return None
+
+
+def unresolved(frame: Frame, method: str, arguments: Arguments, node: ir.Call) -> Value:
+    receiver = arguments.receiver
+    if isinstance(node.callee, ir.Attr) and arguments.positional:
+        if method in _ADDS_ITEM:
+            frame.add_item(node.callee.base, arguments.positional[-1])
+        elif method in _ADDS_ITEMS:
+            frame.add_item(node.callee.base, arguments.positional[0].element())
+    tools = [kind for kind in receiver.types if isinstance(kind, ir.Function)]
+    if tools and method in ("invoke", "ainvoke", "run"):  # A decorator has made the function a tool.
+        payload = arguments.pick(0)
+        arguments = Arguments(EMPTY, [], {}, payload)
+        return join(*(invoke(frame, Method(tool, False), arguments, node.line) for tool in tools))
+    return external.unknown_call(frame, method, arguments, node.line)
+
+
+def _named_check(frame: Frame, title: str, result: Value, node: ir.Call) -> Value:
+    """Text that survives a function called `sanitize` or the like is still reported, as medium."""
+    step = frame.step("guard", node.line, f"{title}() is not an allow-list")
+    check = Check(weakness=guards.NAME_ONLY, step=step)
+    frame.check({place: check for place in map(guards.place_of, node.args) if place})
+    return check.apply(result)
+
+
+def _construct(frame: Frame, cls: ir.Class, arguments: Arguments, node: ir.Call) -> Value:
+    names = frame.names
+    instance = Value(types=(Instance(cls, exact=True),))
+    if names.is_enum(cls):
+        return instance
+    lineage = names.lineage(cls)
+    classes = [base for base in lineage if isinstance(base, ir.Class)]
+    constructor = next(
+        (base.methods[ir.CONSTRUCTOR] for base in classes if ir.CONSTRUCTOR in base.methods), None
+    )
+    if constructor and constructor.params:
+        bound = bind(constructor, arguments._replace(receiver=instance))
+        application = _Application(frame, Method(constructor, False), bound, node.line)
+        application.send_hits()
+        written = application.summary.writes.get(constructor.receiver)
+        return application.fill(written).typed(instance.types) if written else instance
+    # Without a constructor of its own, it is a record of its declared fields.
+    declared = {name: (base, field) for base in reversed(classes) for name, field in base.fields.items()}
+    fields = {**arguments.spread.fields, **dict(zip(declared, arguments.positional)), **arguments.keywords}
+    for name, (base, field) in declared.items():
+        if field.types and names.is_textless(base.module, field.types):
+            fields[name] = EMPTY
+    record = Value(arguments.spread.taints, instance.types, fields)
+    validates = node.spread and any(
+        isinstance(base, str) and base.startswith("pydantic.") for base in lineage
+    )
+    return Check(external.EVERY_CATEGORY).apply(record) if validates else record
+
+
+def bind(function: ir.Function, arguments: Arguments) -> dict[str, Value]:
+    positional = arguments.positional
+    if function.receiver:
+        # `Base.method(self, ...)` passes the receiver by hand.
+        unbound = function.kind == "method" and any(isinstance(k, ir.Class) for k in arguments.receiver.types)
+        positional = positional if unbound else [arguments.receiver, *positional]
+    bound, keywords = {}, dict(arguments.keywords)
+    for index, param in enumerate(function.params):
+        if param.collects == "*":
+            bound[param.name] = Value(fields={ANY_ITEM: join(*positional[index:])}, shape=LIST)
+            positional = []
+        elif param.collects:
+            bound[param.name] = join(Value(fields=keywords), arguments.spread)
+        elif index < len(positional):
+            bound[param.name] = positional[index]
+        else:
+            bound[param.name] = keywords.pop(param.name, None) or arguments.spread.read(param.name)
+    return bound
+
+
+def invoke(
+    frame: Frame, method: Method, arguments: Arguments, line: int, node: ir.Call | None = None
+) -> Value:
+    function = method.function
+    bound = bind(function, arguments)
+    if function in frame.closures:
+        return frame.inline(function, bound)
+    if method.guessed and frame.function.public:
+        frame.engine.reached_overrides.add(function)
+    application = _Application(frame, method, bound, line)
+    application.send_hits()
+    summary = application.summary
+    result = application.fill(summary.returns)
+    if node and (summary.writes or summary.checks):
+        application.affect_caller(node)
+    if summary.asks:
+        return result.typed((*result.types, external.ANSWER))
+    if function.returns and not result.types:
+        return result.typed(frame.names.declared(function.module, function.returns))
+    return result
+
+
+class _Application:
+    """One call of a scanned function: its summary, with the caller's values in place of its parameters."""
+
+    def __init__(self, frame: Frame, method: Method, bound: dict[str, Value], line: int) -> None:
+        self.frame = frame
+        self.function, self.guessed = method
+        self.bound = bound
+        self.line = line
+        self.summary: Summary = frame.engine.summary_for(self.function, bound)
+        frame.calls_model |= self.summary.calls_model
+
+    def _passed(self, taint: Taint) -> Value:
+        value = self.bound.get(taint.origin, EMPTY) if isinstance(taint.origin, str) else EMPTY
+        for name in taint.path:
+            value = value.read(name)
+        return value
+
+    def _step(self, verb: str) -> tuple[Step, ...]:
+        return (self.frame.step("call", self.line, f"{verb} {self.function.title}()"),)
+
+    def send_hits(self) -> None:
+        for inner, sink, joint in self.summary.hits:
+            for taint in self._passed(inner).all_taints:
+                self.frame.hit(Hit(taint.then(inner, self._step("passed to"), self.guessed), sink, joint))
+
+    def fill(self, value: Value) -> Value:
+        if not value.all_taints:
+            return value
+        fields = {name: self.fill(item) for name, item in value.fields.items()}
+        passed = join(*[self._fill_taint(taint) for taint in value.taints])
+        # A field that the function set replaces the one that it was passed.
+        types = value.types or tuple(kind for kind in passed.types if isinstance(kind, Instance))
+        return Value(passed.taints, types, {**passed.fields, **fields}, None, value.shape or passed.shape)
+
+    def _fill_taint(self, inner: Taint) -> Value:
+        if not isinstance(inner.origin, str):
+            steps = inner.steps + self._step("returned by")
+            return Value(
+                (inner._replace(steps=steps, depth=inner.depth + 1, guessed=inner.guessed or self.guessed),)
+            )
+        passed = self._passed(inner)
+        if not passed.all_taints:
+            return EMPTY if inner.modelled or inner.loose else passed
+        if inner.modelled or inner.loose:
+            passed = Value(passed.all_taints)
+        steps = self._step("passed to") if inner.steps else ()
+        guessed = self.guessed and inner.modelled
+        return passed.changed(lambda taint: taint.then(inner, steps, guessed))
+
+    def affect_caller(self, node: ir.Call) -> None:
+        """Carry what the function set or checked over to the variables that were passed to it."""
+        function, frame = self.function, self.frame
+        names = [param.name for param in function.params if not param.collects]
+        passed = node.args
+        if function.receiver and isinstance(node.callee, ir.Attr) and self.bound[names[0]] is not EMPTY:
+            base = node.callee.base
+            if isinstance(base, ir.Name) and base.name == ir.SUPER:
+                passed = [ir.Name(frame.function.receiver), *passed]
+            elif not any(isinstance(kind, ir.Class) for kind in frame.peek(base).types):
+                passed = [base, *passed]
+        elif function.receiver:
+            passed = [ir.NOTHING, *passed]
+        nodes = {**dict(zip(names, passed)), **node.keywords}
+        for name, written in self.summary.writes.items():
+            place = guards.place_of(nodes.get(name, ir.NOTHING))
+            if place:
+                self._write(place, written)
+        if not self.guessed and self.summary.checks:
+            true, false, always = (self._checks(result, nodes) for result in (True, False, None))
+            frame.check(always)
+            frame.call_outcomes[node] = guards.Outcomes(true, false, {})
+
+    def _write(self, place: tuple[str, ...], written: Value) -> None:
+        value = self.frame.fetch(place)
+        fields = dict(value.fields)
+        for name, item in written.fields.items():
+            filled = self.fill(item)
+            if name in fields and (name == ANY_ITEM or self.guessed):
+                fields[name] = join(fields[name], filled)
+            elif name in fields or filled.all_taints or filled.types:
+                fields[name] = filled
+        self.frame.store(place, Value(value.taints, value.types, fields, None, value.shape))
+
+    def _checks(self, result: bool | None, nodes: dict[str, ir.Expr]) -> Checks:
+        return {
+            (*subject.place, *place[1:]): check
+            for place, check in self.summary.checks.get(result, {}).items()
+            for subject in guards.subjects(self.frame, nodes.get(place[0], ir.NOTHING))
+            if subject.view == "same" or check.weakness or check.safe_for
+        }

@@ -1,0 +1,203 @@
+"""Summarises every function once, and collects the paths from a source through a model to a sink.
+
+A summary is written in terms of the function's parameters, so a call costs the size of the summary
+and not another walk through the callee. That keeps a scan linear in the amount of code.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Hashable
+
+from guard_core.code_scan import ir
+from guard_core.code_scan.flow.external import SETTINGS
+from guard_core.code_scan.flow.frame import Frame
+from guard_core.code_scan.flow.imports import ImportIndex
+from guard_core.code_scan.flow.names import Names
+from guard_core.code_scan.flow.state import Hit, Summary
+from guard_core.code_scan.flow.values import EMPTY, Agent, Instance, Method, Step, Taint, Value
+from guard_core.code_scan.rules import Rule, RuleSet
+
+MAX_VARIANTS = 4  # summaries of one function, for different types of its undeclared parameters
+MAX_PENDING = 60  # summaries that wait for each other
+
+# The types that a caller passes: a parameter, a field of it or "", and the types.
+Context = tuple[tuple[str, str, tuple[Hashable, ...]], ...]
+_UNKNOWN = Summary()
+_PUBLIC = Rule("library", "override", (), note="parameter", library=True)
+
+
+class Engine:
+    def __init__(
+        self, modules: list[ir.Module], rules: dict[str, RuleSet], package: str, library: bool, depth: int
+    ) -> None:
+        self.rules = rules
+        self.names = Names(self, ImportIndex(modules, package))
+        self.frames: dict[ir.Function, Frame] = {}  # of the functions whose variables others can see
+        self.models: dict[Step, None] = {}
+        self.agents: dict[object, Agent] = {}
+        self.paths: dict[object, Hit] = {}
+        self.reached_overrides: set[ir.Function] = set()
+        self.crowded: set[ir.Function] = set()  # More reaches their sinks than a summary holds.
+        self.too_deep: set[ir.Function] = set()
+        self.unfinished = 0  # Counts the summaries that were asked for while they were being made.
+        self._modules = modules
+        self._library = library
+        self._depth = depth
+        self._summaries: dict[ir.Function, dict[Context, Summary]] = {}
+        self._pending: set[ir.Function] = set()
+        self._handlers: dict[ir.Function, Rule] = {}
+
+    def run(self, advance: Callable[[], None]) -> None:
+        self.names.link_classes()
+        for module in self._modules:
+            advance()
+            self.summary(module.main)
+            for function in module.functions:
+                if not function.parent:
+                    self.summary(function)
+                    self._find_handler_rule(function)
+        entered: set[ir.Function] = set()
+        while waiting := [item for item in self._handlers.items() if item[0] not in entered]:
+            for function, rule in waiting:
+                entered.add(function)
+                self._enter(function, rule)
+        for module in self._modules if self._library else ():
+            for function in module.functions:
+                if function.public or function in self.reached_overrides:
+                    self._enter(function, _PUBLIC)
+
+    def report(self, hit: Hit) -> None:
+        """Keep the most telling path for each place where an answer is sent to a sink."""
+        key = (hit.sink, hit.joint)
+        if key not in self.paths or self._rank(hit.taint) < self._rank(self.paths[key].taint):
+            self.paths[key] = hit
+
+    def _rank(self, taint: Taint) -> tuple[object, ...]:
+        return taint.depth > self._depth, bool(taint.weakened), taint.loose, taint.rank
+
+    def evaluate(self, scope: ir.Function, node: ir.Expr) -> Value:
+        return Frame(self, scope, {}).evaluate(node)
+
+    def summary_for(self, function: ir.Function, bound: dict[str, Value]) -> Summary:
+        """The summary for one call, which may pass a client or a callback to an undeclared parameter."""
+        context = []
+        for param in function.params:
+            value = bound[param.name]
+            if param.name == function.receiver:
+                fields = value.fields.items() if function.name != ir.CONSTRUCTOR else ()
+                context += [
+                    (param.name, name, types)
+                    for name, item in fields
+                    if (types := self._telling(function, item)) and not self.names.member(value, name).types
+                ]
+            elif (types := self._telling(function, value)) and not self._declares(function, param):
+                context.append((param.name, "", types))
+        return self.summary(function, tuple(context))
+
+    def _declares(self, function: ir.Function, param: ir.Param) -> bool:
+        return bool(param.types and self.names.declared(function.module, param.types))
+
+    def _telling(self, function: ir.Function, value: Value) -> tuple[Hashable, ...]:
+        if not value.types:
+            return ()
+        rules = self.rules[function.module.language]
+        return tuple(
+            kind
+            for kind in value.types
+            if isinstance(kind, (Instance, ir.Function, Method, Agent))
+            or (isinstance(kind, str) and rules.leads(kind))
+        )
+
+    def summary(self, function: ir.Function, context: Context = ()) -> Summary:
+        variants = self._summaries.setdefault(function, {})
+        if context not in variants and len(variants) > MAX_VARIANTS:
+            context = ()
+        if context in variants:
+            return variants[context]
+        if function in self._pending or len(self._pending) >= MAX_PENDING:
+            self.unfinished += 1
+            return _UNKNOWN
+        self._pending.add(function)
+        try:
+            frame = Frame(self, function, self._parameters(function, context))
+            if function is function.module.main:
+                self.frames[function] = frame
+            variants[context] = frame.run()
+        except RecursionError:
+            self.too_deep.add(function)
+            variants[context] = _UNKNOWN
+        self._pending.remove(function)
+        return variants[context]
+
+    def _parameters(self, function: ir.Function, context: Context) -> dict[str, Value]:
+        variables = {}
+        for param in function.params:
+            types = self.names.declared(function.module, param.types) if param.types else ()
+            if function.owner and param.name == function.receiver:
+                types = (
+                    function.owner if function.kind == "classmethod" else Instance(function.owner, False),
+                )
+            textless = self.names.is_textless(function.module, param.types)
+            variables[param.name] = EMPTY if textless else Value((Taint(param.name),), types)
+        for name, field, types in context:
+            value = variables[name]
+            variables[name] = (
+                value.with_field(field, value.read(field).typed(types)) if field else value.typed(types)
+            )
+        return variables
+
+    def add_handler(self, function: ir.Function, rule: Rule) -> None:
+        if self._library or not rule.library:
+            self._handlers.setdefault(function, rule)
+
+    def decorate(self, function: ir.Function, decorator: Value) -> None:
+        self._match_handler(function, "handler", [kind for kind in decorator.types if isinstance(kind, str)])
+
+    def _match_handler(self, function: ir.Function, kind: str, names: list[str]) -> None:
+        for name in names:
+            rule = self.rules[function.module.language].find(name).get(kind)
+            if rule:
+                self.add_handler(function, rule)
+
+    def _find_handler_rule(self, function: ir.Function) -> None:
+        for decorator in function.decorators:
+            self.decorate(function, self.evaluate(function.module.main, decorator))
+        if function.owner:
+            bases = [base for base in self.names.lineage(function.owner) if isinstance(base, str)]
+            self._match_handler(function, "override", [f"{base}.{function.name}" for base in bases])
+        elif function.public and function.module.language == ir.JAVASCRIPT:
+            stem = posixpath.splitext(posixpath.basename(function.module.path))[0]
+            self._match_handler(function, "export", [f"{stem}.{function.name}"])
+
+    def _enter(self, function: ir.Function, rule: Rule) -> None:
+        """Report what happens when a stranger chooses the arguments of `function`."""
+        params = [param for param in function.params if param.name != function.receiver]
+        context = tuple((param.name, "", (name,)) for param, name in zip(params, rule.parameters))
+        if context and context not in self._summaries.get(function, ()):
+            self._summaries.pop(function, None)  # Makes room: this variant must not be refused.
+        untrusted = {param.name for param in params[len(context) :] if self._is_input(function, param, rule)}
+        for hit in self.summary(function, context).hits:
+            taint = hit.taint
+            if taint.modelled and taint.origin in untrusted and not self._is_textless_field(function, taint):
+                source = Step(
+                    "source", function, function.line, f"{rule.note} {taint.origin} of {function.title}()"
+                )
+                self.report(hit._replace(taint=taint._replace(origin=source)))
+
+    def _is_input(self, function: ir.Function, param: ir.Param, rule: Rule) -> bool:
+        if rule.library:
+            return param.name not in SETTINGS and function.name != ir.CONSTRUCTOR
+        marks = (*param.types, *([param.default.callee] if isinstance(param.default, ir.Call) else []))
+        rules = self.rules[function.module.language]
+        kinds = self.names.declared(function.module, marks)
+        return not any(isinstance(kind, str) and "injected" in rules.find(kind) for kind in kinds)
+
+    def _is_textless_field(self, function: ir.Function, taint: Taint) -> bool:
+        """Whether the taint is of a field such as `body.count`, which the request's model makes a number."""
+        param = next(param for param in function.params if param.name == taint.origin)
+        for kind in self.names.declared(function.module, param.types) if taint.path else ():
+            field = kind.cls.fields.get(taint.path[0]) if isinstance(kind, Instance) else None
+            if field and isinstance(kind, Instance) and self.names.is_textless(kind.cls.module, field.types):
+                return True
+        return False

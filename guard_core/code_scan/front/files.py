@@ -1,0 +1,111 @@
+"""Finds the source files to scan."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from guard_core.code_scan import ir
+from guard_core.text.charset import decode_bytes
+
+LANGUAGES = {
+    ".py": ir.PYTHON,
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"), ir.JAVASCRIPT),
+}
+_FOREIGN_FOLDERS = frozenset(
+    {".git", ".hg", "node_modules", "site-packages", "__pycache__", ".venv", "venv", ".tox", ".nox", ".next"}
+)
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_GENERATED = (".d.ts", ".d.mts", ".d.cts", ".min.js")
+_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "__mocks__"})
+_TEST_FILES = ("test_*.py", "*_test.py", "tests.py", "conftest.py", "*.test.*", "*.spec.*")
+
+
+class _Pattern(NamedTuple):
+    """One line of a .gitignore."""
+
+    depth: int  # of the folder that holds the file
+    parts: tuple[str, ...]
+    negated: bool
+    folders_only: bool
+
+
+class Finder:
+    def __init__(self, include_tests: bool, include_ignored: bool, warnings: list[str]) -> None:
+        self._include_tests = include_tests
+        self._include_ignored = include_ignored
+        self._warnings = warnings
+
+    def find(self, root: Path) -> Iterator[Path]:
+        """Links are not followed: one could lead out of the folder, or round in a circle."""
+        repository = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+        above = [folder for folder in reversed(root.parents) if folder.is_relative_to(repository)]
+        pending = [(root, [pattern for folder in above for pattern in self._patterns(folder)])]
+        while pending:
+            folder, patterns = pending.pop()
+            patterns = patterns + self._patterns(folder)
+            try:
+                entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            except OSError as error:
+                self._warnings.append(f"{folder}: skipped: {error.strerror}")
+                continue
+            for entry in entries:
+                path = folder / entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    if self._wants_folder(path) and not _is_ignored(path, True, patterns):
+                        pending.append((path, patterns))
+                elif entry.is_file(follow_symlinks=False) and self._wants_file(path):
+                    yield from () if _is_ignored(path, False, patterns) else (path,)
+
+    def _wants_folder(self, path: Path) -> bool:
+        if path.name in _FOREIGN_FOLDERS or any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS):
+            return False
+        return self._include_tests or path.name not in _TEST_FOLDERS
+
+    def _wants_file(self, path: Path) -> bool:
+        if path.suffix not in LANGUAGES or path.name.endswith(_GENERATED):
+            return False
+        return self._include_tests or not any(fnmatch.fnmatchcase(path.name, name) for name in _TEST_FILES)
+
+    def _patterns(self, folder: Path) -> list[_Pattern]:
+        path = folder / ".gitignore"
+        if self._include_ignored or not os.path.isfile(path):
+            return []
+        try:
+            lines = [line.rstrip() for line in decode_bytes(path.read_bytes()).splitlines()]
+        except OSError as error:
+            self._warnings.append(f"{path}: not applied: {error.strerror}")
+            return []
+        return [_parse(line, len(folder.parts)) for line in lines if line.strip("!/") and line[0] != "#"]
+
+
+def _parse(line: str, depth: int) -> _Pattern:
+    text = line.removeprefix("!").removeprefix("\\").replace("[^", "[!").rstrip("/")
+    parts = text.lstrip("/").split("/") if "/" in text else ["**", text]
+    if parts[-1] == "**":
+        parts.append("*")
+    return _Pattern(depth, tuple(parts), line.startswith("!"), line.endswith("/"))
+
+
+def _is_ignored(path: Path, is_folder: bool, patterns: list[_Pattern]) -> bool:
+    for pattern in reversed(patterns):
+        if (is_folder or not pattern.folders_only) and _matches(pattern.parts, path.parts[pattern.depth :]):
+            return not pattern.negated
+    return False
+
+
+def _matches(pattern: tuple[str, ...], names: tuple[str, ...]) -> bool:
+    if not fnmatch.fnmatchcase(names[-1], pattern[-1]):
+        return False
+    reached = {0}  # How many of the names the pattern so far can have used up.
+    for part in pattern:
+        if part == "**" and reached:
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {
+                used + 1 for used in reached if used < len(names) and fnmatch.fnmatchcase(names[used], part)
+            }
+    return len(names) in reached
