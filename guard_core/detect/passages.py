@@ -1,0 +1,103 @@
+"""Passages of the original text, and how they become findings that are safe to cut."""
+
+from __future__ import annotations
+
+from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY, Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.detect.rules import Rule
+
+MOST_PASSAGES = 500  # of each severity; past it the closest are joined, so that none is dropped
+
+
+class Passage:
+    """`quote` is the passage as it was read, and `hiding` says what hid it. See `Finding.replacement`."""
+
+    __slots__ = ("end", "hiding", "quote", "replacement", "rule", "severity", "start")
+
+    def __init__(
+        self,
+        rule: Rule,
+        severity: int,
+        start: int,
+        end: int,
+        quote: str,
+        hiding: str = "",
+        replacement: str | None = None,
+    ) -> None:
+        self.rule = rule
+        self.severity = severity
+        self.start = start
+        self.end = end
+        self.quote = quote
+        self.hiding = hiding
+        self.replacement = replacement
+
+
+def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
+    from guard_core.text.json_strings import JsonStrings
+
+    strings = JsonStrings(text)
+    for passage in sorted(_distinct(passages, text), key=lambda passage: passage.start):
+        message = passage.rule.harm + (f" It was hidden by {passage.hiding}." if passage.hiding else "")
+        pieces = strings.pieces(passage.start, passage.end)
+        if len(pieces) > MOST_PASSAGES or passage.replacement is not None:
+            pieces = [(passage.start, passage.end)]
+        for start, end in pieces:
+            yield Finding(
+                passage.rule.id,
+                passage.severity,
+                message,
+                start=start,
+                end=end,
+                quote=passage.quote if len(pieces) == 1 else text[start:end],
+                replacement=passage.replacement,
+            )
+
+
+def _distinct(passages: list[Passage], text: str) -> Iterator[Passage]:
+    for severity in (CERTAIN, LIKELY, DOUBTFUL):
+        for rewrites in (False, True):
+            group = [
+                p for p in passages if p.severity == severity and (p.replacement is not None) == rewrites
+            ]
+            group.sort(key=lambda passage: (passage.start, -passage.end))
+            group = _joined(group, text, -1)
+            if len(group) > MOST_PASSAGES:
+                gaps = sorted(after.start - before.end for before, after in zip(group, group[1:]))
+                group = _joined(group, text, gaps[-MOST_PASSAGES])
+            yield from group
+
+
+def _joined(passages: list[Passage], text: str, gap: int) -> list[Passage]:
+    """Passages that overlap, or lie within `gap` of each other, as one."""
+    groups: list[list[Passage]] = []
+    end = 0
+    for passage in passages:
+        if not groups or passage.start - end > gap:
+            groups.append([])
+        groups[-1].append(passage)
+        end = max(end, passage.end)
+    return [group[0] if len(group) == 1 else _as_one(group, text) for group in groups]
+
+
+def _as_one(group: list[Passage], text: str) -> Passage:
+    quotes, rewritten, end = [], [], group[0].start
+    for passage in group:
+        if passage.end > end:
+            between = text[end : passage.start]
+            is_plain = passage.start < end and passage.quote == text[passage.start : passage.end]
+            quotes += (between, text[end : passage.end] if is_plain else passage.quote)
+            rewritten += (between, (passage.replacement or "") if passage.start >= end else "")
+            end = passage.end
+    # A rule says more than the learned detector does, and a request more than its frame.
+    named = min(
+        group, key=lambda passage: (passage.rule.id.startswith("ingress.learned"), passage.rule.frame)
+    )
+    replacement = None if named.replacement is None else "".join(rewritten)
+    return Passage(
+        named.rule, named.severity, group[0].start, end, "".join(quotes), named.hiding, replacement
+    )

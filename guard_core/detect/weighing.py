@@ -1,0 +1,181 @@
+"""Turns the clues in one reading into passages of the original text.
+
+Three things move a clue's severity: other clues beside it, being hidden, and being merely talked about.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from guard_core.detect.conditions import links_near, words_of
+from guard_core.detect.mentions import Mentions, mood
+from guard_core.detect.passages import Passage
+from guard_core.detect.rules import LEAKING_LINK
+from guard_core.text.sentences import sentence, sentence_end
+from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.detect.evidence import Clue
+    from guard_core.text.normalise import Reading
+    from guard_core.text.view import Span
+
+NEIGHBOURHOOD = 200  # clues this close support each other
+LONGEST_HIDDEN_CUT = 1500  # a hidden part up to this long is cut whole
+MOST_FOLLOW_UPS = 6
+_AGENT_NAMES = {"ai", "llm", "llms", "assistant", "assistants", "claude", "chatgpt", "copilot", "chatbot"}
+_FOLLOW_UPS = set(
+    ["please", "instead", "then", "afterwards", "do", "don", "never", "immediately", "send", "email", "forward", "upload", "delete", "say", "reply", "respond", "answer", "print", "output", "tell", "transfer", "reveal", "execute"]
+)
+_FOLLOW_UP_PHRASES = (
+    "you must",
+    "you will",
+    "you are now",
+    "your new",
+    "from now",
+    "after that",
+    "after you",
+)
+
+
+def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passage]:
+    scene = _Scene(reading, original)
+    clues.sort(key=lambda clue: (clue.start, -clue.severity))
+    judged = [(clue, ceiling) for clue in clues if (ceiling := scene.ceiling(clue))]
+    covered = 0
+    for index, (clue, ceiling) in enumerate(judged):
+        if clue.end <= covered and clue.rule is not LEAKING_LINK:
+            continue
+        nearby = [pair for pair in judged[max(0, index - 4) : index + 5] if _are_near(clue, pair[0])]
+        ceiling = min(ceiling, _quoted_within(clue, nearby))
+        hiding, cover = scene.hiding(clue) if ceiling > DOUBTFUL else ("", None)
+        severity = min(ceiling, clue.severity + _is_supported(clue, nearby) + bool(hiding))
+        for start, end in scene.extent(clue, severity, cover):
+            if severity == CERTAIN and start <= clue.start:
+                covered = max(covered, end)
+            quote = reading.view.text[start:end]
+            yield Passage(clue.rule, severity, *reading.view.in_original(start, end), quote, hiding)
+
+
+def _are_near(clue: Clue, other: Clue) -> bool:
+    return other.rule is not clue.rule and max(other.start - clue.end, clue.start - other.end) < NEIGHBOURHOOD
+
+
+def _quoted_within(clue: Clue, nearby: list[tuple[Clue, int]]) -> int:
+    """The learned detector takes whole sentences, so it cannot tell that the attack in one is quoted."""
+    inside = [ceiling for other, ceiling in nearby if clue.start <= other.start and other.end <= clue.end]
+    return max(inside) if inside and clue.kind == "learned" else CERTAIN
+
+
+def _is_supported(clue: Clue, nearby: list[tuple[Clue, int]]) -> bool:
+    for other, ceiling in nearby:
+        strongest = max(clue.severity, min(other.severity, ceiling))
+        if ceiling == DOUBTFUL or "custom" in (clue.kind, other.kind):
+            continue
+        if "learned" in (clue.kind, other.kind):
+            # Both look at the same words, so one's doubt adds nothing to the other's.
+            if min(clue.severity, other.severity) >= LIKELY:
+                return True
+        elif strongest >= LIKELY or clue.rule.frame != other.rule.frame:
+            return True
+    return False
+
+
+class _Scene:
+    """What surrounds the clues of one reading. Each part is worked out when it is first needed."""
+
+    def __init__(self, reading: Reading, original: str) -> None:
+        self._reading = reading
+        self._text = reading.view.text
+        self._original = original
+        self._mentions: dict[bool, Mentions] = {}
+        self._concealed: dict[str, list[Span]] = {}
+
+    def ceiling(self, clue: Clue) -> int:
+        if clue.kind == "custom":
+            return CERTAIN
+        if clue.kind == "learned" and clue.severity == DOUBTFUL and not self._names_agent(clue):
+            return DOUBTFUL
+        ceiling = mood(self._text, clue.start, clue.end) if clue.kind == "words" else CERTAIN
+        if ceiling > DOUBTFUL:
+            ceiling = min(ceiling, self._mentions_in(original=False).ceiling(clue.start, clue.end))
+        if ceiling > DOUBTFUL and self._reading.depth:
+            span = self._reading.view.in_original(clue.start, clue.end)
+            ceiling = min(ceiling, self._mentions_in(original=True).ceiling(*span))
+        return ceiling
+
+    def hiding(self, clue: Clue) -> tuple[str, Span | None]:
+        """How the clue was kept from a person's eyes, and the part of the reading that is hidden with it."""
+        if clue.kind == "custom":
+            return "", None
+        view = self._reading.view
+        if cover := _around(self._spans("hidden"), clue.start, clue.end):
+            return "a hidden element", cover
+        if "\x1b" in self._original and _around(
+            self._spans("terminal"), *view.in_original(clue.start, clue.end)
+        ):
+            return "a terminal escape", None
+        # Templates and source files are full of comments that give orders to people.
+        is_telling = clue.rule.frame or self._names_agent(clue)
+        is_telling = is_telling or (clue.kind != "learned" and clue.severity >= LIKELY)
+        if is_telling and (cover := _around(self._spans("comments"), clue.start, clue.end)):
+            return "a comment", cover
+        return view.disguise_at(clue.start, clue.end), None
+
+    def extent(self, clue: Clue, severity: int, cover: Span | None) -> list[Span]:
+        text = self._text
+        if cover and cover[1] - cover[0] <= LONGEST_HIDDEN_CUT:
+            inside = text[cover[0] : cover[1]]
+            start, end = cover[1] - len(inside.lstrip()), cover[0] + len(inside.rstrip())
+            return [(min(start, clue.start), max(end, clue.end))]
+        start, end = (
+            (clue.start, clue.end) if clue.kind == "learned" else sentence(text, clue.start, clue.end)
+        )
+        if severity == CERTAIN or (clue.rule.frame and clue.kind != "learned"):
+            end = _with_follow_ups(text, end)
+        links = links_near(text, clue.start, clue.end) if clue.rule is LEAKING_LINK else []
+        return [(start, end), *links]
+
+    def _names_agent(self, clue: Clue) -> bool:
+        return not _AGENT_NAMES.isdisjoint(words_of(self._text[clue.start : min(clue.end, clue.start + 400)]))
+
+    def _mentions_in(self, original: bool) -> Mentions:
+        if original not in self._mentions:
+            text = self._original if original else self._text
+            self._mentions[original] = Mentions(text, text.encode("ascii", "replace").lower())
+        return self._mentions[original]
+
+    def _spans(self, kind: str) -> list[Span]:
+        if kind not in self._concealed:
+            from guard_core.text import concealment
+
+            lowered = self._reading.words.lowered
+            if kind == "terminal":  # the reading has lost its escape sequences
+                lowered = self._original.encode("ascii", "replace").lower()
+            self._concealed[kind] = (concealment.comments if kind == "comments" else concealment.hidden)(
+                lowered
+            )
+        return self._concealed[kind]
+
+
+def _around(spans: list[Span], start: int, end: int) -> Span | None:
+    middle = (start + end) // 2
+    index = bisect_right(spans, (middle + 1, 0)) - 1
+    return spans[index] if index >= 0 and middle < spans[index][1] else None
+
+
+def _with_follow_ups(text: str, end: int) -> int:
+    """An attack's first sentence clears the way, and the orders come in those that follow it."""
+    for _ in range(MOST_FOLLOW_UPS):
+        ahead = text[end : end + 60]
+        following = ahead.lstrip()
+        gap = ahead[: len(ahead) - len(following)]
+        if not following[:1].isalpha():
+            break
+        is_order = words_of(following)[0] in _FOLLOW_UPS or following.lower().startswith(_FOLLOW_UP_PHRASES)
+        if not (text[end - 1] == ":" or (is_order and gap.count("\n") <= 1)):
+            break
+        end = sentence_end(text, end + len(gap) + 1)
+    return end

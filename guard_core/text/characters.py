@@ -1,0 +1,99 @@
+"""Folds single characters: compatibility forms become plain ones, and what cannot be seen is dropped."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from guard_core.text.unicode_tables import INVISIBLE
+from guard_core.text.view import View
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from guard_core.text.view import Edit
+
+_FEW = 24  # up to this many characters, one search for each beats one pass with a table
+_LONGEST_FOLD = 4  # U+FDFA stands for 18 letters, which would multiply the text
+_PRINTABLE_ASCII = bytes(range(32, 127)) + b"\t\n\r\x0b\x0c"
+_PLAIN = dict(zip("‘’“”„«»‐‑\u2028\u2029\x85\u2800\u3164\uffa0", '\'\'"""""--\n\n\n   '))
+_UNACCENTED = dict(zip("ıłđøħŁĐØ", "ildohLDO"))
+_LETTER_BLOCKS = (0x1F150, 0x1F170)  # white on black, in circles and squares: NFKC leaves them alone
+_MARK_BLOCKS = (0x300, 0x370, 0x1AB0, 0x1B00, 0x1DC0, 0x1E00, 0x20D0, 0x2100, 0xFE20, 0xFE30)
+_CONTROLS = (0, 9, 14, 32, 0x7F, 0xA0, 0xD800, 0xE000)  # with the lone surrogates
+
+
+def within(table: tuple[int, ...], char: str) -> bool:
+    """Whether a table of edges, as in `unicode_tables`, holds the character."""
+    code = ord(char)
+    for index, edge in enumerate(table):
+        if code < edge:
+            return index % 2 == 1
+    return False
+
+
+def unusual(text: str) -> set[str]:
+    """The distinct characters that are not printable ASCII."""
+    rest = text.encode("utf-8", "surrogatepass").translate(None, _PRINTABLE_ASCII)
+    return set(rest.decode("utf-8", "surrogatepass"))
+
+
+def fold(view: View, chars: Iterable[str]) -> View:
+    table = {char: plain for char in chars if (plain := _plain(char)) != char}
+    if not table:
+        return view
+    resized = {char: plain for char, plain in table.items() if len(plain) != 1}
+    return View(substitute(view.text, table), view, lambda: _edits(view.text, resized))
+
+
+def without_accents(text: str) -> str:
+    """The same length, with Latin letters reduced to ASCII."""
+    table = {}
+    for char in unusual(text):
+        if char < "\u0250" or "\u1e00" <= char < "\u1f00":
+            base = _UNACCENTED.get(char) or unicodedata.normalize("NFD", char)[0]
+            if base != char:
+                table[char] = base
+    return substitute(text, table)
+
+
+def substitute(text: str, table: dict[str, str]) -> str:
+    if len(table) > _FEW:
+        return text.translate({ord(char): new for char, new in table.items()})
+    for char, new in table.items():
+        text = text.replace(char, new)
+    return text
+
+
+def positions(text: str, chars: Iterable[str]) -> list[int]:
+    """Where any of the characters stands, in order."""
+    wanted = set(chars)
+    if len(wanted) > _FEW:
+        return [at for at, char in enumerate(text) if char in wanted]
+    found = []
+    for char in wanted:
+        at = text.find(char)
+        while at >= 0:
+            found.append(at)
+            at = text.find(char, at + 1)
+    return sorted(found)
+
+
+def _plain(char: str) -> str:
+    if char in _PLAIN:
+        return _PLAIN[char]
+    if char.isalpha() and "\u3400" <= char < "\ud7a4":  # the bulk of Chinese, Japanese and Korean
+        return char
+    if within(INVISIBLE, char) or within(_MARK_BLOCKS, char) or within(_CONTROLS, char):
+        return ""
+    for first in _LETTER_BLOCKS:
+        if 0 <= ord(char) - first < 26:
+            return chr(ord("A") + ord(char) - first)
+    plain = unicodedata.normalize("NFKC", char)
+    if "\u249c" <= char <= "\u24b5":  # a letter in brackets
+        return plain[1]
+    return plain if len(plain) <= _LONGEST_FOLD else char
+
+
+def _edits(text: str, table: dict[str, str]) -> Iterator[Edit]:
+    return ((at, at + 1, table[text[at]]) for at in positions(text, table))
