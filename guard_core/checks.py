@@ -7,11 +7,15 @@ from __future__ import annotations
 
 from guard_core.events import CHECKPOINT, COMPONENT, PROMPT, REPLY, TOOL_CALL, TOOL_RESULT
 
+# A probe judges text or a command by itself: offline, and with no session to consult.
+PROBED = ("ingress", "egress", "memory")
+
 CHECKS: dict[str, tuple[tuple[str, str, str], ...]] = {
     PROMPT: (
         ("", "ingress", "check_prompt"),
         ("alignment", "action.remember", "remember_prompt"),
         ("alignment", "action.trust", "score_prompt"),
+        ("capabilities", "action.capabilities", "remember_prompt"),
         ("egress", "egress.remember", "remember_prompt"),
     ),
     TOOL_CALL: (

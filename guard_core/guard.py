@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from guard_core.checks import CHECKS
+from guard_core.checks import CHECKS, PROBED
 from guard_core.context import Context
 from guard_core.events import TOOL_CALL, TOOL_RESULT
 from guard_core.files import LocalFiles
@@ -78,13 +78,13 @@ class Guard:
 
     def _probe(self, event: Event) -> list[Finding]:
         context = self._context(event, Session())
-        self._run_checks(context, [])
+        self._run_checks(context, [], only=PROBED)
         return context.findings
 
-    def _run_checks(self, context: Context, gaps: list[Gap]) -> list[Fact]:
+    def _run_checks(self, context: Context, gaps: list[Gap], only: tuple[str, ...] = ("",)) -> list[Fact]:
         facts: list[Fact] = []
         for switch, module, function in CHECKS[context.event.kind]:
-            if switch and not getattr(self.policy, switch):
+            if (switch and not getattr(self.policy, switch)) or not module.startswith(only):
                 continue
             try:
                 for item in getattr(__import__(f"guard_core.{module}", fromlist=["_"]), function)(context):

@@ -1,7 +1,7 @@
-"""What the guard remembers of a session: a list of facts that only grows.
+"""What the guard remembers of a session: facts, which are only ever added to.
 
-Facts are lines of `kind`, `key` and JSON data, separated by tabs. They are searched as bytes and
-never parsed whole, so a long session costs little more than a new one.
+Each kind of fact is a run of lines, each a key and JSON data. Lines are searched as bytes and never
+parsed whole, and a kind is loaded only when asked for, so a long session costs no more than a new one.
 """
 
 from __future__ import annotations
@@ -10,9 +10,11 @@ from guard_core import jsonio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Collection, Iterable, Iterator
     from mmap import mmap
-    from typing import Any
+    from typing import Any, Union
+
+    Lines = Union[bytes, bytearray, mmap]
 
 
 class Fact:
@@ -21,29 +23,31 @@ class Fact:
     __slots__ = ("data", "key", "kind")
 
     def __init__(self, kind: str, key: str = "", data: Any = True) -> None:
-        self.kind = kind
+        self.kind = kind  # also a file name
         self.key = key
         self.data = data
-
-    def encode(self) -> bytes:
-        # The line break comes first, so that a write torn by a kill cannot spoil the next fact.
-        return _prefix(self.kind, self.key) + jsonio.dumps([self.data]).encode("ascii")
 
     def __repr__(self) -> str:
         return f"Fact({self.kind!r}, {self.key!r}, {self.data!r})"
 
 
-def _prefix(kind: str, key: str | None) -> bytes:
-    return (f"\n{kind}\t" if key is None else f"\n{kind}\t{jsonio.dumps(key)}\t").encode("ascii")
+def encode_by_kind(facts: Iterable[Fact]) -> dict[str, bytes]:
+    lines: dict[str, list[str]] = {}
+    for fact in facts:
+        # The line break comes first, so that a write torn by a kill cannot spoil the next fact.
+        lines.setdefault(fact.kind, []).append(f"\n{jsonio.dumps(fact.key)}\t{jsonio.dumps([fact.data])}")
+    return {kind: "".join(parts).encode("ascii") for kind, parts in lines.items()}
 
 
 class Session:
-    """A read-only view of the facts from before the present event. A miss scans them all once."""
+    """A read-only view of the facts from before the present event."""
 
-    __slots__ = ("_lines",)
+    __slots__ = ("_load", "_loaded", "kinds")
 
-    def __init__(self, lines: bytes | bytearray | mmap = b"") -> None:
-        self._lines = lines
+    def __init__(self, kinds: Collection[str] = (), load: Callable[[str], Lines] = lambda kind: b"") -> None:
+        self.kinds = kinds
+        self._load = load
+        self._loaded: dict[str, Lines] = {}
 
     def get(self, kind: str, key: str = "") -> Any:
         """The data of the newest such fact, or None."""
@@ -52,30 +56,35 @@ class Session:
         return None
 
     def has(self, kind: str, key: str | None = None) -> bool:
-        return any(True for _ in self.facts(kind, key))
-
-    def mentions(self, text: str) -> bool:
-        """Whether any key or data holds `text`. A cheap filter before a closer look."""
-        return self._lines.find(jsonio.dumps(text)[1:-1].encode("ascii")) >= 0
+        return kind in self.kinds and (key is None or any(True for _ in self.facts(kind, key)))
 
     def facts(self, kind: str, key: str | None = None) -> Iterator[Fact]:
         """Facts of one kind, with any key unless given, newest first and parsed one at a time."""
-        lines, prefix = self._lines, _prefix(kind, key)
-        start = lines.rfind(prefix)
-        while start >= 0:
-            end = lines.find(b"\n", start + 1)
-            yield from _decode(lines[start + 1 : end if end >= 0 else None])
-            start = lines.rfind(prefix, 0, start)
+        return self._search(kind, "\n" if key is None else f"\n{jsonio.dumps(key)}\t")
+
+    def mentioning(self, kind: str, text: str) -> Iterator[Fact]:
+        """Facts whose key or data holds `text`, newest first."""
+        return self._search(kind, jsonio.dumps(text)[1:-1])
 
     def all(self) -> Iterator[Fact]:
-        """Every fact, oldest first. Only for handing them on to another session."""
-        for line in self._lines[:].split(b"\n"):
-            yield from _decode(line)
+        """Every fact, oldest first within its kind. Only for handing them on to another session."""
+        for kind in self.kinds:
+            yield from reversed(list(self.facts(kind)))
 
-
-def _decode(line: bytes | bytearray) -> tuple[Fact, ...]:
-    try:
-        kind, key, data = line.decode("ascii").split("\t")
-        return (Fact(kind, jsonio.loads(key), jsonio.loads(data)[0]),)
-    except (ValueError, LookupError, TypeError):  # a torn or damaged line costs only itself
-        return ()
+    def _search(self, kind: str, text: str) -> Iterator[Fact]:
+        if kind not in self.kinds:
+            return
+        if kind not in self._loaded:
+            self._loaded[kind] = self._load(kind)
+        lines, needle = self._loaded[kind], text.encode("ascii")
+        position = lines.rfind(needle)
+        while position >= 0:
+            start, end = max(lines.rfind(b"\n", 0, position + 1), 0), lines.find(b"\n", position + 1)
+            try:
+                key, data = lines[start + 1 : end if end >= 0 else None].decode("ascii").split("\t")
+                fact = Fact(kind, jsonio.loads(key), jsonio.loads(data)[0])
+            except (ValueError, LookupError, TypeError):  # a torn or damaged line costs only itself
+                pass
+            else:
+                yield fact
+            position = lines.rfind(needle, 0, start)

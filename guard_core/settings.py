@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.errors import InputError
+from guard_core.errors import InputError, KeyedError, suggestion
 from guard_core.policy import Policy
 from guard_core.verdict import SEVERITY_NAMES
 
@@ -147,9 +147,7 @@ SETTINGS = {
     "egress_pii": Setting("EGRESS_PII", _switch, _on, "Also look for personal data, with Presidio."),
     "pii_model": Setting("PII_MODEL", _text, _same, "The spaCy model's name or folder."),
     "align_block": Setting("ALIGN_BLOCK", _switch, _on, "Deny instead of asking, for the gate and judge."),
-    "align_backend": Setting(
-        "ALIGN_BACKEND", _backend, _same, "`auto`, `together`, `ollama`, `openai`, `off`."
-    ),
+    "align_backend": Setting("ALIGN_BACKEND", _backend, _same, "The kind of judge, or `off`."),
     "align_url": Setting("ALIGN_URL", _url, _same, "The judge's base URL."),
     "align_model": Setting("ALIGN_MODEL", _text, _same, "The judge's model."),
     "align_key": Setting("ALIGN_KEY", _text, _same, "The judge's API key.", secret=True),
@@ -180,11 +178,5 @@ def checked(name: str, value: Any) -> Any:
     try:
         return SETTINGS[name].parse(value)
     except InputError as error:
-        raise InputError(f"{name} {error}" if str(error).startswith("must") else f"{name}: {error}") from None
-
-
-def suggestion(word: str, choices: Any) -> str:
-    import difflib
-
-    close = difflib.get_close_matches(word[:60], list(choices), n=1)
-    return f"; did you mean {close[0]!r}?" if close else ""
+        message = f"{name} {error}" if str(error).startswith("must") else f"{name}: {error}"
+        raise KeyedError(message, getattr(error, "keys", ())) from None

@@ -26,6 +26,7 @@ COMMANDS = {
     "allow": "dismiss an alert",
     "pause": "pause the guard for a while",
     "rules": "list the rules",
+    "policy": "check a capability policy, and put it in force",
     "report": "write an audit trail, or figures per day",
     "dashboard": "open the dashboard",
     "install": "set Airlock up for a host",
@@ -35,7 +36,7 @@ COMMANDS = {
     "serve": "run the sidecar",
     "proxy": "run the API proxy",
 }
-_FOR_PEOPLE_ONLY = ("allow", "pause", "show", "uninstall")
+_FOR_PEOPLE_ONLY = ("allow", "pause", "policy", "show", "uninstall")
 _AGENT_SHELL_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "OPENCLAW_SHELL")
 
 

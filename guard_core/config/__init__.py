@@ -39,12 +39,16 @@ def user_file() -> str:
     return os.path.join(state_dir(), "config.json")
 
 
+def capabilities_file() -> str:
+    return os.path.join(state_dir(), "capabilities.json")
+
+
 def load_settings(project_dir: str | None = None) -> Settings:
     project = project_dir or os.getcwd()
     variables = {name: value for name, value in os.environ.items() if name.startswith("AIRLOCK_")}
-    files = (ADMIN_FILE, user_file(), os.path.join(project, PROJECT_FILE))
+    files = (ADMIN_FILE, user_file(), capabilities_file(), os.path.join(project, PROJECT_FILE))
     if not variables and not any(map(os.path.lexists, files)):
         return Settings()
     from guard_core.config.precedence import merge
 
-    return merge(*files, variables, project)
+    return merge(files, variables, project)

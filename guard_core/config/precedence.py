@@ -9,53 +9,53 @@ from __future__ import annotations
 import os
 
 from guard_core.config import Settings
-from guard_core.config.reading import read_object, read_settings
+from guard_core.config.reading import Entry, read_capabilities, read_object, read_settings
 from guard_core.errors import InputError
 from guard_core.settings import SETTINGS, checked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    Entry = tuple[str, Any, str]  # name, value, place
+    from collections.abc import Callable, Iterable, Iterator
 
 _REPOSITORY_SETTINGS = ("settings.json", "settings.local.json")
 
 
-def merge(admin: str, user: str, project_file: str, variables: dict[str, str], project: str) -> Settings:
+def merge(files: tuple[str, str, str, str], variables: dict[str, str], project: str) -> Settings:
+    admin, user, user_capabilities, project_file = files
     settings = Settings()
     from_repository = _set_by_repository(variables, project)
     own = {name: "the environment" for name in variables if name not in from_repository}
-    for name, value, place in _valid([*_file(user, settings), *_variables(variables, own)], settings):
-        _set(settings, name, value, place)
+    trusted = [*_file(user_capabilities, settings, read_capabilities), *_file(user, settings)]
+    for entry in _valid([*trusted, *_variables(variables, own)], settings):
+        _set(settings, entry)
     untrusted = [*_file(project_file, settings), *_variables(variables, from_repository)]
-    for name, value, place in _valid(_without_patterns(untrusted, settings), settings):
-        if SETTINGS[name].as_strict(value, getattr(settings.policy, name)):
-            _set(settings, name, value, place)
+    for entry in _valid(_without_patterns(untrusted, settings), settings):
+        if SETTINGS[entry.name].as_strict(entry.value, getattr(settings.policy, entry.name)):
+            _set(settings, entry)
         else:
-            settings.ignored.append(f"{place}: {name} is ignored, because a project may only tighten")
-    for name, value, place in _valid(_file(admin, settings), settings):
-        _enforce(settings, name, value, place)
+            settings.ignored.append(f"{entry.place()}: {entry.name} is ignored: a project may only tighten")
+    for entry in _valid(_file(admin, settings), settings):
+        _enforce(settings, entry)
     return settings
 
 
-def _enforce(settings: Settings, name: str, value: Any, place: str) -> None:
+def _enforce(settings: Settings, entry: Entry) -> None:
+    name = entry.name
     if name in settings.origins:
-        if SETTINGS[name].as_strict(getattr(settings.policy, name), value):
+        if SETTINGS[name].as_strict(getattr(settings.policy, name), entry.value):
             return
         settings.ignored.append(f"{settings.origins[name]}: {name} is locked by the administrator")
-    _set(settings, name, value, place)
+    _set(settings, entry)
 
 
-def _set(settings: Settings, name: str, value: Any, place: str) -> None:
-    setattr(settings.policy, name, value)
-    settings.origins[name] = place
+def _set(settings: Settings, entry: Entry) -> None:
+    setattr(settings.policy, entry.name, entry.value)
+    settings.origins[entry.name] = entry.place()
 
 
-def _file(path: str, settings: Settings) -> list[Entry]:
+def _file(path: str, settings: Settings, read: Callable[[str], list[Entry]] = read_settings) -> list[Entry]:
     try:
-        return read_settings(path) if os.path.lexists(path) else []
+        return read(path) if os.path.lexists(path) else []
     except InputError as error:
         settings.problems.append(str(error))
         return []
@@ -64,24 +64,30 @@ def _file(path: str, settings: Settings) -> list[Entry]:
 def _variables(variables: dict[str, str], origins: dict[str, str]) -> Iterator[Entry]:
     for name, setting in SETTINGS.items():
         if setting.variable in origins and variables[setting.variable].strip():
-            yield name, variables[setting.variable], f"{setting.variable} in {origins[setting.variable]}"
+            yield Entry(
+                name, variables[setting.variable], f"{setting.variable} in {origins[setting.variable]}"
+            )
 
 
 def _without_patterns(entries: list[Entry], settings: Settings) -> Iterator[Entry]:
     """A project's patterns are not even compiled."""
-    for name, value, place in entries:
-        if name in ("custom_rules", "rule_packs"):
-            settings.ignored.append(f"{place}: {name} is ignored, because a project supplies no patterns")
+    for entry in entries:
+        if entry.name in ("custom_rules", "rule_packs"):
+            settings.ignored.append(
+                f"{entry.place()}: {entry.name} is ignored: a project supplies no patterns"
+            )
         else:
-            yield name, value, place
+            yield entry
 
 
 def _valid(entries: Iterable[Entry], settings: Settings) -> Iterator[Entry]:
-    for name, value, place in entries:
+    for entry in entries:
         try:
-            yield name, checked(name, value), place
+            entry.value = checked(entry.name, entry.value)
         except InputError as error:
-            settings.problems.append(f"{place}: {error}")
+            settings.problems.append(f"{entry.place(*getattr(error, 'keys', ()))}: {error}")
+        else:
+            yield entry
 
 
 def _set_by_repository(variables: dict[str, str], project: str) -> dict[str, str]:

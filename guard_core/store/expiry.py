@@ -7,7 +7,8 @@ import time
 
 from guard_core.files import LocalFiles
 from guard_core.store import spool
-from guard_core.store.private_files import write_private
+from guard_core.store.on_disk import SESSIONS
+from guard_core.store.private_files import remove_folder, write_private
 
 _DAY = 86400
 
@@ -19,10 +20,16 @@ def expire(folder: str, days: int) -> None:
         if os.path.exists(mark) and now - os.path.getmtime(mark) < _DAY:
             return
         write_private(mark, b"")
-        for kind in ("sessions", spool.EVENTS, spool.PASSAGES):
-            for name in LocalFiles().names(os.path.join(folder, kind)):
-                path = os.path.join(folder, kind, name)
-                if now - os.path.getmtime(path) > days * _DAY:
-                    os.unlink(path)
+        oldest = now - days * _DAY
+        for path in (*_inside(folder, spool.EVENTS), *_inside(folder, spool.PASSAGES)):
+            if os.path.getmtime(path) < oldest:
+                os.unlink(path)
+        for session in _inside(folder, SESSIONS):
+            if max(map(os.path.getmtime, [session, *_inside(session)])) < oldest:
+                remove_folder(session)
     except OSError:
         pass
+
+
+def _inside(*parts: str) -> list[str]:
+    return [os.path.join(*parts, name) for name in LocalFiles().names(os.path.join(*parts))]

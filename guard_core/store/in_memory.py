@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from guard_core.digests import digest
-from guard_core.session import Session
+from guard_core.session import Session, encode_by_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,19 +23,20 @@ class MemoryStore:
         self.folder = folder  # only read, by the optional layers that were set up there
         self._key = os.urandom(32)
         self._fingerprint = fingerprint  # another store's, when the facts are bound for that one
-        self._sessions: dict[str, bytearray] = {}
+        self._sessions: dict[str, dict[str, bytearray]] = {}
 
     def paused(self) -> bool:
         return False
 
     def session(self, name: str) -> Session:
-        return Session(self._sessions.get(name, b""))
+        kinds = dict(self._sessions.get(name, {}))
+        return Session(kinds, kinds.__getitem__)
 
     def remember(self, name: str, facts: Sequence[Fact]) -> None:
-        if facts:
-            self._sessions.setdefault(name, bytearray()).extend(b"".join([fact.encode() for fact in facts]))
-            if len(self._sessions) > MOST_SESSIONS:
-                self.forget(next(iter(self._sessions)))
+        for kind, lines in encode_by_kind(facts).items():
+            self._sessions.setdefault(name, {}).setdefault(kind, bytearray()).extend(lines)
+        if len(self._sessions) > MOST_SESSIONS:
+            self.forget(next(iter(self._sessions)))
 
     def forget(self, name: str) -> None:
         self._sessions.pop(name, None)

@@ -5,21 +5,23 @@ from __future__ import annotations
 import os
 
 from guard_core.digests import digest
-from guard_core.session import Fact, Session
+from guard_core.session import Session, encode_by_kind
 from guard_core.store import spool
-from guard_core.store.private_files import append_private, write_private
+from guard_core.store.private_files import append_private, remove_folder, write_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from guard_core.session import Fact, Lines
     from guard_core.store.allowances import Allowances
     from guard_core.verdict import Verdict
 
-FACTS_VERSION = 1
+SESSIONS = "sessions"
 ALLOWANCES_FILE = "allowances.jsonl"
 PAUSE_FILE = "pause.json"
+_FACTS = ".v1.facts"
 _KEY_FILE, _KEY_LENGTH = "fingerprint-v1.key", 32
 _MAP_FROM = 1 << 18  # bytes; below this, a read costs less than importing mmap
 
@@ -39,27 +41,19 @@ class DiskStore:
         return seconds_left(self._root) > 0
 
     def session(self, name: str) -> Session:
+        folder = self._session_folder(name)
         try:
-            with open(self._facts_file(name), "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size < _MAP_FROM:
-                    return Session(file.readall())
-                import mmap
-
-                return Session(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            kinds = {file.removesuffix(_FACTS) for file in os.listdir(folder) if file.endswith(_FACTS)}
         except FileNotFoundError:
             return Session()
+        return Session(kinds, lambda kind: _read_lines(os.path.join(folder, kind + _FACTS)))
 
     def remember(self, name: str, facts: Sequence[Fact]) -> None:
-        if facts:
-            path = self._facts_file(name)
-            header = [] if os.path.exists(path) else [Fact("format", data=FACTS_VERSION)]
-            append_private(path, b"".join([fact.encode() for fact in (*header, *facts)]))
+        for kind, lines in encode_by_kind(facts).items():
+            append_private(os.path.join(self._session_folder(name), kind + _FACTS), lines)
 
     def forget(self, name: str) -> None:
-        try:
-            os.unlink(self._facts_file(name))
-        except FileNotFoundError:
-            pass
+        remove_folder(self._session_folder(name))
 
     def fingerprint(self, value: str) -> str:
         self._key = self._key or self._load_key()
@@ -80,8 +74,8 @@ class DiskStore:
 
             keep(self._root, record, verdict)
 
-    def _facts_file(self, name: str) -> str:
-        return os.path.join(self._root, "sessions", digest(name) + ".facts")
+    def _session_folder(self, name: str) -> str:
+        return os.path.join(self._root, SESSIONS, digest(name))
 
     def _load_key(self) -> bytes:
         path, fresh = os.path.join(self._root, _KEY_FILE), os.urandom(_KEY_LENGTH)
@@ -96,3 +90,12 @@ class DiskStore:
         except OSError:
             pass  # facts cannot be saved either, and that is reported
         return fresh
+
+
+def _read_lines(path: str) -> Lines:
+    with open(path, "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size < _MAP_FROM:
+            return file.readall()
+        import mmap
+
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -32,6 +32,16 @@ def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
             os.unlink(draft)
 
 
+def remove_folder(path: str) -> None:
+    """Remove a folder of plain files, if it is there."""
+    try:
+        for name in os.listdir(path):
+            os.unlink(os.path.join(path, name))
+        os.rmdir(path)
+    except FileNotFoundError:
+        pass
+
+
 def _write(path: str, data: bytes, flag: int) -> None:
     flags = os.O_WRONLY | os.O_CREAT | _BINARY | flag
     try:

@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
 
 def before_call(hook: Hook) -> Answer:
-    skill = hook.payload["tool_input"].get("skill", "") if hook.string("tool_name") == "Skill" else ""
-    verdict = hook.guard.check(hook.event(TOOL_CALL, skill=str(skill)))
+    event = hook.event(TOOL_CALL)
+    if event.tool == "Skill":
+        event.skill = str(event.arguments.get("skill", ""))
+    verdict = hook.guard.check(event)
     if verdict.action == ASK and hook.attended:
         said = hook.specific(permissionDecision="ask", permissionDecisionReason=verdict.detail)
         return telling(said, verdict.notice if verdict.gaps else "")

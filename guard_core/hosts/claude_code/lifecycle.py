@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from guard_core.hosts.claude_code import Answer, Hook
 
 # An approval holds for one session, and what was shown in the old one has left the screen.
-_LEFT_BEHIND = ("approved", "asked", "format", "refused", "shown")
+_LEFT_BEHIND = ("approved", "asked", "refused", "shown")
 
 
 def on_start(hook: Hook) -> Answer:
@@ -68,7 +68,7 @@ def _carry_over(hook: Hook, source: str) -> None:
     try:
         if source == "clear":
             _inherit(hook)
-        elif source in ("fork", "resume") and not hook.store.session(hook.session).has("format"):
+        elif source in ("fork", "resume") and not hook.store.session(hook.session).kinds:
             from guard_core.hosts.claude_code.transcript import rebuild_session
 
             rebuild_session(hook)

@@ -29,7 +29,9 @@ def on_prompt(hook: Hook) -> Answer:
     words, speaker, notification = split_prompt(hook.string("prompt"))
     notice = ""
     if words:
-        notice = hook.guard.check(hook.event(PROMPT, text=words, source="user", speaker=speaker)).notice
+        skill = words.split()[0][1:] if words.startswith("/") else ""
+        event = hook.event(PROMPT, text=words, source="user", speaker=speaker, skill=skill)
+        notice = hook.guard.check(event).notice
     if not notification:
         return telling({}, notice)
     from guard_core.hosts.claude_code.uncuttable import on_notification

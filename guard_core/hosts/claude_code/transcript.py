@@ -25,15 +25,17 @@ _LOCAL_OUTPUT = ("<local-command-", "<bash-stdout>", "<bash-stderr>")
 
 
 class Transcript:
-    """Reads lines once. `damaged` counts those that were skipped."""
+    """Reads lines once. `line` is the one being read, and `damaged` counts those that were skipped."""
 
     def __init__(self, session: str) -> None:
+        self.line = 0
         self.damaged = 0
         self._session = session
         self._calls: dict[str, Event] = {}
 
     def events(self, lines: Iterable[str]) -> Iterator[Event]:
         for line in lines:
+            self.line += 1
             try:
                 yield from list(self._from_entry(jsonio.loads(line))) if line.strip() else ()
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
