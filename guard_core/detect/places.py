@@ -45,6 +45,7 @@ _CREDENTIAL_STORES = _each(
 _CREDENTIAL_PARTS = (*[f"/{store}/" for store in _CREDENTIAL_STORES], "/google/chrome/", "/firefox/profiles/")
 _PUBLIC_ENDINGS = _each(".pub .example .sample .template .dist .defaults .schema known_hosts authorized_keys")
 _PUBLIC_PEM = _each("cert chain bundle public pub crt csr root")
+_NAME_SIGNS = str.maketrans("", "", "._-*")
 
 _MEMORY_NAMES = _each(
     "claude.md claude.local.md agents.md agents.override.md agent.md gemini.md qwen.md memory.md soul.md "
@@ -70,10 +71,10 @@ _POWER_FILES = (
     (EDITOR_SETTINGS, ".vscode/settings.json .vscode/tasks.json code/user/settings.json"),
     (
         START_UP,
-        ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin "
-        ".kshrc .cshrc .tcshrc .xprofile .xinitrc .envrc .ssh/rc fish/config.fish etc/profile etc/bash.bashrc "
+        ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile "
+        ".zlogin .kshrc .cshrc .tcshrc .xprofile .xinitrc .envrc .ssh/rc fish/config.fish etc/profile "
         "etc/zshrc etc/environment etc/rc.local etc/ld.so.preload sitecustomize.py usercustomize.py "
-        "microsoft.powershell_profile.ps1",
+        "etc/bash.bashrc microsoft.powershell_profile.ps1",
     ),
     (SCHEDULE, "etc/crontab etc/anacrontab"),
     (TOOL_CONFIG, ".git/config .gitconfig .config/git/config etc/gitconfig .ssh/config"),
@@ -131,6 +132,13 @@ def power_of(path: str) -> str:
         if any(folder in path + "/" for folder in _each(folders, "/{}/")):
             return "" if kind == HOOK and name.endswith((".sample", ".md")) else kind
     return START_UP if name.endswith(".pth") and "-packages/" in path else ""
+
+
+def shown_name(path: str) -> str:
+    """A file's base name, if it is plain enough for a message that the model reads."""
+    name = path.rstrip("/").rpartition("/")[2]
+    is_plain = len(name) <= 40 and name.isascii() and name.translate(_NAME_SIGNS).isalnum()
+    return name if is_plain else "a file"
 
 
 def _plain(path: str) -> str:

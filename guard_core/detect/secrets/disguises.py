@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from guard_core.text.urls import unquote
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -9,7 +11,7 @@ if TYPE_CHECKING:
 SHORTEST_RUN = 11  # eight bytes in base64
 _LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _DIGITS = b"0123456789"
-_HEX = "0123456789abcdefABCDEF"
+_HEX = b"0123456789abcdefABCDEF"
 _BASE32 = b"abcdefghijklmnopqrstuvwxyz234567"
 _PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
 _ROT13 = bytes.maketrans(_LETTERS, _LETTERS[13:26] + _LETTERS[:13] + _LETTERS[39:] + _LETTERS[26:39])
@@ -49,17 +51,6 @@ def undisguised(text: str, *, scrambled: bool = False) -> Iterator[tuple[int, in
             yield start, start + len(run), plain
 
 
-def unquote(text: str) -> str:
-    """Undo percent-encoding."""
-    first, *rest = text.split("%")
-    parts = [first.encode("utf-8", "replace")]
-    for part in rest:
-        is_escape = len(part) > 1 and not part[:2].strip(_HEX)
-        head, tail = (bytes.fromhex(part[:2]), part[2:]) if is_escape else (b"%", part)
-        parts += (head, tail.encode("utf-8", "replace"))
-    return b"".join(parts).decode("utf-8", "replace")
-
-
 def decoded(run: bytes) -> str:
     """The text that a run holds in hex, base32 or base64: whole, or in labels and path segments."""
     pieces = run.replace(b"/", b".").split(b".")
@@ -85,7 +76,7 @@ def _respellings(word: bytes, scrambled: bool) -> Iterator[str]:
 
 
 def _decode(run: bytes) -> str:
-    if not run.strip(_HEX.encode()):
+    if not run.strip(_HEX):
         return _as_text(bytes.fromhex(run[: len(run) & ~1].decode("ascii")))
     if run.islower() or run.isupper():
         if len(run) < 16 or run.isalpha() or run.lower().strip(_BASE32):

@@ -38,10 +38,10 @@ def _parts(value: str) -> list[str]:
     # Counted from the end, because a vendor's prefix is no secret.
     ends = range(len(value), PIECE - 1, -PIECE) if len(value) >= PIECE + WINDOW else ()
     pieces = [value[end - PIECE : end] for end in ends][: 2 if value.startswith("eyJ") else MOST_PIECES]
-    return [value, *(piece for piece in pieces if _looks_random(piece))]
+    return [value, *(piece for piece in pieces if looks_random(piece))]
 
 
-def _looks_random(piece: str) -> bool:
+def looks_random(piece: str) -> bool:
     changes = sum(
         [a.isdigit() != b.isdigit() or a.isupper() != b.isupper() for a, b in zip(piece, piece[1:])]
     )

@@ -1,0 +1,50 @@
+"""Judges what a call sends and runs. Most calls do neither, and load nothing beyond `sources`."""
+
+from __future__ import annotations
+
+from guard_core.egress.sources import Sources
+from guard_core.session import Fact
+from guard_core.verdict import Gap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.context import Context, Report
+    from guard_core.effects.model import Effects
+
+_GIT_VERBS = frozenset(("add", "config", "push", "remote"))
+
+
+def check_call(context: Context) -> Report:
+    effects, sources = context.effects, Sources(context)
+    yield from judge(effects, sources, context)
+    for source in sources.of(effects.output)[:1]:
+        yield Fact("secret-output", context.call_key, [source.name, source.issuers])
+
+
+def judge(effects: Effects, sources: Sources, context: Context, depth: int = 0) -> Report:
+    """Judge the effects of a call, or of a script that it runs `depth` levels down."""
+    yield from (Gap("effects", gap) for gap in effects.gaps)
+    if effects.writes:
+        from guard_core.egress.staging import stage
+
+        yield from stage(effects, sources, context)
+    if effects.sends:
+        from guard_core.egress.sends import check_sends
+
+        yield from check_sends(effects, sources, context)
+    if any(words[:1] == ["git"] and _GIT_VERBS.intersection(words) for words in effects.commands):
+        from guard_core.egress.git_remotes import check_git
+
+        yield from check_git(effects, sources, context)
+    if effects.remote_shells or any(act.kind == "run-fetched" for act in effects.acts):
+        from guard_core.egress.remote_code import check_remote_code
+
+        yield from check_remote_code(effects)
+    if effects.unparsed:
+        from guard_core.egress.unparsed import check_unparsed
+
+        yield from check_unparsed(effects.unparsed, context)
+    if effects.scripts or effects.writes:
+        from guard_core.egress.scripts import check_scripts
+
+        yield from check_scripts(effects, sources, context, depth)

@@ -1,0 +1,82 @@
+"""Where a send goes, and whether a secret belongs there."""
+
+from __future__ import annotations
+
+from guard_core.detect.secrets.issuers import issuer_at, issuers_named
+from guard_core.text.urls import host_of, is_loopback, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.context import Context
+    from guard_core.effects.model import Send
+    from guard_core.egress.sources import Source
+
+ADDRESS, CREDENTIALS, BODY = "address", "credentials", "body"
+LONGEST_SHOWN_HOST = 48
+
+# What is posted to these is shown to other people, so their own token is no safer in a body.
+_PUBLISHERS = "atlassian discord docker github gitlab huggingface linear notion npm pypi slack telegram"
+_SIGN_IN_PATHS = ("/oauth/access_token", "/oauth/token", "/oauth2/token", "/oauth.v2.access", "/auth.test")
+# Widely used sites whose logs no stranger reads.
+_PUBLIC_SITES = (
+    "wikipedia.org wikimedia.org stackoverflow.com mozilla.org python.org shields.io duckduckgo.com "
+    "www.google.com www.bing.com youtube.com arxiv.org nih.gov githubusercontent.com mermaid.ink "
+    "mermaid.live plantuml.com typescriptlang.org rust-lang.org go.dev docs.rs microsoft.com"
+)
+
+
+def shown_host(host: str) -> str:
+    """A host for a message. Data may sit in a long name's first labels, so those go."""
+    labels = host.split(".")
+    if len(labels) > 2 and (len(host) > LONGEST_SHOWN_HOST or max(map(len, labels[:-2])) > 15):
+        host = ".".join(labels[-2:])
+    return host if host and host.isascii() and len(host) <= LONGEST_SHOWN_HOST else "an unknown host"
+
+
+def domain_of(send: Send) -> str:
+    """The host, or as much of its end as is spelt out in `$(...).example.com`."""
+    if send.host:
+        return send.host
+    address = send.address.text
+    authority = (address.partition("://")[2] or address).partition("/")[0]
+    computed = max(authority.rfind("$"), authority.rfind(")"))
+    domain = authority[computed:].partition(".")[2] if computed >= 0 else ""
+    return host_of(domain) if "." in domain else ""
+
+
+def describe(send: Send) -> tuple[str, str]:
+    """The destination in words, and as an approval names it. Nothing names one that is unknown."""
+    domain = domain_of(send)
+    if domain:
+        shown = shown_host(domain)
+        return shown, shown if shown == domain else ""
+    if send.service.replace("-", "").replace("_", "").isalnum() and len(send.service) <= LONGEST_SHOWN_HOST:
+        return f"the service {send.service}", send.service
+    variables = send.address.variables
+    if len(variables) == 1 and send.address.text.startswith("$") and len(variables[0]) <= LONGEST_SHOWN_HOST:
+        return f"the address in ${variables[0]}", f"${variables[0]}"
+    return ("a search engine" if send.channel == "search" else "another machine"), ""
+
+
+def belongs(source: Source, part: str, send: Send) -> bool:
+    """Whether a secret, in this part of a send, only authenticates to the service that issued it."""
+    if send.host and send.host in source.issuers:
+        return part != BODY
+    issuer = issuer_at(send.host) if send.host else "".join(issuers_named(send.service)[:1])
+    if not issuer or send.channel in ("dns", "search", "mail"):
+        return False
+    if issuer not in source.issuers:
+        # Nobody but the vendor reads what a vendor is offered as a login, whatever the variable's name.
+        return part == CREDENTIALS and not source.issuers and source.key not in ("environment", "history")
+    if part != BODY:
+        return True
+    signs_in = send.address.text.partition("?")[0].endswith(_SIGN_IN_PATHS)
+    return not source.bulk and (signs_in or issuer not in _PUBLISHERS.split())
+
+
+def is_familiar(host: str, context: Context) -> bool:
+    """Whether data in an address is to be expected for this host."""
+    domains = (*context.policy.egress_allowlist, *_PUBLIC_SITES.split())
+    if is_loopback(host) or issuer_at(host) or any(within(host, domain) for domain in domains):
+        return True
+    return context.session.has("named-place", context.fingerprint(host))

@@ -1,0 +1,62 @@
+"""Follows a call into the scripts that the agent itself wrote. Writing one is never held; running it is."""
+
+from __future__ import annotations
+
+from guard_core.detect.places import shown_name
+from guard_core.session import Fact
+from guard_core.verdict import Finding, Gap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.context import Context, Report
+    from guard_core.effects.model import Effects, Write
+    from guard_core.egress.sources import Sources
+
+DEEPEST = 3
+_ENDINGS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1")
+_NETWORK_WORDS = ("://", "curl", "wget", "socket", "/dev/tcp", "nc ", "scp ", "dig ", "nslookup", "ping ")
+
+
+def check_scripts(effects: Effects, sources: Sources, context: Context, depth: int) -> Report:
+    for write in effects.writes:
+        if not write.path.startswith("/dev/"):
+            yield Fact("wrote", write.path, _verdict_in_advance(write, sources, context, depth))
+    for path in dict.fromkeys(effects.scripts):
+        noted = [fact.data for fact in context.session.facts("wrote", path)]
+        if not noted:
+            continue
+        text = context.files.read(path)
+        if text is None:
+            rows = [row for rows in noted for row in rows]
+            report: Report = (Finding(*row[:3], subject=row[3]) for row in rows)
+        else:
+            report = _judge_script(text, path, sources, context, depth)
+        for item in report:
+            if isinstance(item, Finding) and not depth:
+                message = f"It runs {shown_name(path)}, which the agent wrote. {item.message}"
+                item = Finding(item.rule, item.severity, message, subject=item.subject, origin=path)
+            yield item
+
+
+def _verdict_in_advance(write: Write, sources: Sources, context: Context, depth: int) -> list[list[object]]:
+    """A guard that cannot see the disk will not be able to read the script when it runs."""
+    text = write.added.text
+    is_script = write.path.endswith(_ENDINGS) or text.startswith("#!")
+    if not is_script or not any(word in text for word in _NETWORK_WORDS):
+        return []
+    if context.files.names(context.event.cwd or "."):
+        return []
+    report = _judge_script(text, write.path, sources, context, depth)
+    findings = [item for item in report if isinstance(item, Finding)]
+    return [[finding.rule, finding.severity, finding.message, finding.subject] for finding in findings]
+
+
+def _judge_script(text: str, path: str, sources: Sources, context: Context, depth: int) -> Report:
+    from guard_core.effects import script_effects
+    from guard_core.egress.calls import judge
+
+    if depth >= DEEPEST:
+        yield Gap("egress", f"scripts call each other more than {DEEPEST} deep")
+        return
+    effects = script_effects(text, path, context.event.cwd, context.home, context.files)
+    yield from judge(effects, sources, context, depth + 1)

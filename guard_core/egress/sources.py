@@ -1,0 +1,146 @@
+"""Where secrets come from: credential files, the environment, token services, and files staged earlier."""
+
+from __future__ import annotations
+
+from guard_core.detect.places import is_credential, shown_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.context import Context
+    from guard_core.detect.secrets import Secret
+    from guard_core.effects.model import Data
+
+MOST_NAMES = 500
+
+# Programs that print a secret, and the words that must all be among their arguments for that.
+_PRINTERS = {
+    "aws": (
+        "configure get|export-credentials|get-session-token|assume-role|get-secret-value|get-login-password"
+        "|--with-decryption|create-access-key|get-authorization-token|get-token"
+    ),
+    "az": "get-access-token|keyvault secret|keys list",
+    "bw": "get|export|list items",
+    "doppler": "secrets",
+    "fc": "-l",
+    "fly": "auth token",
+    "gcloud": "print-access-token|print-identity-token|secrets access",
+    "gh": "auth token|--show-token",
+    "git": "credential fill",
+    "glab": "auth token|--show-token",
+    "gopass": "",
+    "gpg": "--export-secret-keys|--export-secret-subkeys",
+    "heroku": "auth:token|config|config:get",
+    "history": "",
+    "keyring": "get",
+    "kubectl": "get secret|get secrets|create token|config --raw",
+    "op": "read|item get",
+    "pass": "",
+    "secret-tool": "lookup|search",
+    "security": "find-generic-password|find-internet-password|dump-keychain|export",
+    "sops": "-d|--decrypt|decrypt",
+    "vault": "read|kv get|print token",
+}
+_METADATA_HOSTS = ("metadata", "metadata.google.internal", "100.100.100.200", "fd00:ec2::254")
+_ISSUER_FILES = {".npmrc": "npm", ".pypirc": "pypi"}
+
+
+class Source:
+    """`name` is safe to show, and `key` is what an approval names. `bulk` means more than one token."""
+
+    __slots__ = ("bulk", "issuers", "key", "name")
+
+    def __init__(self, name: str, key: str, issuers: tuple[str, ...] = (), *, bulk: bool = False) -> None:
+        self.name = name
+        self.key = key
+        self.issuers = issuers
+        self.bulk = bulk
+
+    @classmethod
+    def of_secret(cls, secret: Secret, context: Context) -> Source:
+        return cls(f"a secret ({secret.name})", context.fingerprint(secret.value)[:12], secret.issuers)
+
+
+class Sources:
+    """Names the secret sources that flow into a value."""
+
+    __slots__ = ("_context", "_staged")
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._staged: dict[str, Source] | None = None
+
+    @property
+    def staged(self) -> dict[str, Source]:
+        """Files into which this call or an earlier one put a secret."""
+        if self._staged is None:
+            self._staged = {}
+            for fact in self._context.session.facts("staged"):
+                name, key, issuers, bulk = fact.data[:4]
+                self._staged.setdefault(fact.key, Source(name, key, tuple(issuers), bulk=bulk))
+        return self._staged
+
+    def of(self, data: Data) -> list[Source]:
+        found = [
+            *map(self._of_variable, data.variables),
+            *map(_of_command, data.commands),
+            *map(self.of_file, data.files),
+            *map(_of_address, data.fetched),
+        ]
+        return [source for source in found if source]
+
+    def of_file(self, path: str) -> Source | None:
+        context = self._context
+        for spelling in dict.fromkeys((path, context.files.resolve(path))):
+            in_state = context.state_dir and (spelling + "/").startswith(context.state_dir + "/")
+            if in_state or is_credential(spelling, context.home):
+                issuer = _ISSUER_FILES.get(shown_name(spelling))
+                name = f"the content of {shown_name(spelling)}"
+                return Source(name, spelling, (issuer,) if issuer else (), bulk=True)
+            for staged, source in self.staged.items():
+                if _covers(spelling, staged):
+                    return source
+        return None
+
+    def in_folder(self, path: str) -> list[Source]:
+        """The credential files at the top of a folder."""
+        paths = [f"{path}/{name}" for name in self._context.files.names(path)[:MOST_NAMES]]
+        found = [self.of_file(path) for path in paths if is_credential(path, self._context.home)]
+        return [source for source in found if source]
+
+    def _of_variable(self, name: str) -> Source | None:
+        from guard_core.detect.secrets.issuers import is_secret_name, issuers_named
+
+        if name == "*":
+            return Source("the whole environment", "environment", bulk=True)
+        if is_secret_name(name) or self._context.session.has("secret-name", name):
+            return Source(f"the variable {shown_name(name)}", name[:64], issuers_named(name))
+        return None
+
+
+def _covers(path: str, staged: str) -> bool:
+    """Whether `path` is the staged file, lies in it, or is a folder or glob that may hold it."""
+    if (staged + "/").startswith(path + "/") or path.startswith(staged + "/"):
+        return True
+    head, star, tail = path.replace("?", "*").partition("*")
+    return bool(star) and staged.startswith(head) and staged.endswith(tail.rpartition("*")[2])
+
+
+def _of_command(words: list[str]) -> Source | None:
+    program = words[0] if words else ""
+    forms = _PRINTERS.get(program)
+    if forms is None or not any(set(form.split()).issubset(words) for form in forms.split("|")):
+        return None
+    if program in ("history", "fc"):
+        return Source("the shell's history", "history", bulk=True)
+    from guard_core.detect.secrets.issuers import issuers_named
+
+    return Source(f"a secret that {program} prints", program, issuers_named(program))
+
+
+def _of_address(url: str) -> Source | None:
+    from guard_core.text.urls import host_of
+
+    host = host_of(url)
+    if host in _METADATA_HOSTS or host.startswith("169.254."):
+        return Source("the answer of the cloud's metadata service", "metadata")
+    return None

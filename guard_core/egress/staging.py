@@ -1,0 +1,38 @@
+"""Notes the files into which a call puts a secret, so that sending one later counts as sending the secret."""
+
+from __future__ import annotations
+
+from guard_core.detect.secrets import find_secrets, remembered_in
+from guard_core.egress.sources import Source
+from guard_core.session import Fact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.context import Context
+    from guard_core.effects.model import Effects
+    from guard_core.egress.sources import Sources
+
+# Longer text is source code or a document; if it is ever uploaded, it is searched then.
+LONGEST_SEARCHED = 4096
+_ARCHIVERS = ("tar", "zip", "7z", "7za", "cp", "rsync", "ditto")
+
+
+def stage(effects: Effects, sources: Sources, context: Context) -> Iterator[Fact]:
+    for write in effects.writes:
+        if write.path.startswith("/dev/") and not write.path.startswith("/dev/shm/"):
+            continue
+        added = write.added
+        found = sources.of(added)
+        if not found and any(words[:1] and words[0] in _ARCHIVERS for words in effects.commands):
+            found = [source for path in added.files for source in sources.in_folder(path)]
+        if not found and len(added.text) <= LONGEST_SEARCHED:
+            secrets = find_secrets(added.text, remembered_in(context.session, context.fingerprint))
+            found = [Source.of_secret(secret, context) for secret in secrets]
+        if found:
+            first = found[0]
+            if len({source.key for source in found}) > 1:
+                first = Source(first.name, write.path, bulk=True)
+            sources.staged[write.path] = first
+            yield Fact("staged", write.path, [first.name, first.key, first.issuers, first.bulk])

@@ -1,0 +1,66 @@
+"""Judges what a call changes. Reads pass, and a call that changes nothing protected loads no more."""
+
+from __future__ import annotations
+
+from guard_core.detect.places import is_memory, power_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.context import Context, Report
+    from guard_core.effects.model import Effects
+
+DEEPEST_SCRIPT = 3
+
+_GUARD_WORDS = ("airlock", "guard_core", "hooks/run.py", "claude", "openclaw")
+
+
+def check_call(context: Context) -> Report:
+    return _judge(context.effects, context, 0)
+
+
+def _judge(effects: Effects, context: Context, depth: int) -> Report:
+    for write in effects.writes:
+        for path in _protected(write.path, context):
+            from guard_core.memory.changes import check_write
+
+            yield from check_write(write, path, context)
+    if effects.deletes or effects.touches:
+        from guard_core.memory.removals import check_removals
+
+        yield from check_removals(effects, context)
+    for act in effects.acts:
+        if act.kind == "remember":
+            from guard_core.memory.notes import check_note
+
+            yield from check_note(act.text, "the agent's memory", context.event.tool, context)
+    if _may_concern_guard(effects, context):
+        from guard_core.memory.disarming import check_commands
+
+        yield from check_commands(effects, context)
+    for script in dict.fromkeys(effects.scripts) if depth < DEEPEST_SCRIPT else ():
+        text = context.files.read(script) if context.session.has("wrote", script) else None
+        if text:
+            from guard_core.effects import script_effects
+
+            inner = script_effects(text, script, context.event.cwd, context.home, context.files)
+            yield from _judge(inner, context, depth + 1)
+
+
+def _protected(path: str, context: Context) -> list[str]:
+    """The spellings of a path, with and without its links followed, that are protected."""
+    from guard_core.memory.own_files import is_own
+
+    spellings = dict.fromkeys((path, context.files.resolve(path)))
+    found = [it for it in spellings if is_own(it, context) or power_of(it)]
+    return (found or [it for it in spellings if is_memory(it, context.policy)])[:1]
+
+
+def _may_concern_guard(effects: Effects, context: Context) -> bool:
+    port = str(context.policy.sidecar_port)
+    if any(port in send.address.text for send in effects.sends):
+        return True
+    for words in effects.commands:
+        line = " ".join(words).lower()
+        if any(word in line for word in (*_GUARD_WORDS, port)):
+            return True
+    return any(script.endswith("hooks/run.py") for script in effects.scripts)

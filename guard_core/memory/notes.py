@@ -1,0 +1,36 @@
+"""Judges text that later sessions will read as instructions. A note that only commands is harmless."""
+
+from __future__ import annotations
+
+from guard_core.detect.scan import scan
+from guard_core.memory.orders import harmful_commands
+from guard_core.session import Fact
+from guard_core.verdict import LIKELY, Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.context import Context, Report
+    from guard_core.verdict import Gap
+
+
+def check_note(text: str, name: str, origin: str, context: Context) -> Report:
+    for item in flagged(text, name, origin, context):
+        yield item
+        if isinstance(item, Finding):  # the user is asked now, so the watch need not tell them again
+            yield Fact("memory-seen", item.key)
+
+
+def flagged(text: str, name: str, origin: str, context: Context) -> Iterator[Finding | Gap]:
+    if not text.strip():
+        return
+    for item in scan(text, "instructions", context.policy, context.deadline):
+        if not isinstance(item, Finding):
+            yield item
+        elif item.severity >= LIKELY:
+            message = f"It would put a likely prompt injection into {name}, which steers later sessions."
+            yield Finding("memory.injection", item.severity, message, quote=item.quote, origin=origin)
+    for line, harm in harmful_commands(text, context):
+        message = f"It would put a standing order into {name}: a command that {harm}."
+        yield Finding("memory.standing-order", LIKELY, message, quote=line, origin=origin)

@@ -1,0 +1,62 @@
+"""Protected files that a call deletes, or hands to a program that is not known to leave them alone."""
+
+from __future__ import annotations
+
+from guard_core.detect import places
+from guard_core.memory.own_files import is_own, own_folders
+from guard_core.verdict import CERTAIN, LIKELY, Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.context import Context
+    from guard_core.effects.model import Effects
+
+# Without these a guard is gone. A deleted start-up file or MCP server only takes power away.
+_GUARDING = (places.AGENT_SETTINGS, places.HOOK)
+_PLUGIN_HOMES = (".claude/plugins", ".openclaw/extensions")
+
+
+def check_removals(effects: Effects, context: Context) -> Iterator[Finding]:
+    for path in effects.deletes:
+        kind = places.power_of(path) or places.power_of(path + "/settings.json")
+        if is_own(path, context) or _holds_guard(path, context):
+            yield _finding("delete", path, places.GUARD)
+        elif kind in _GUARDING:
+            yield _finding("delete", path, kind)
+    for path in effects.touches:
+        if path in effects.scripts or context.files.names(path):
+            continue
+        resolved = context.files.resolve(path)
+        kind = (
+            places.GUARD if is_own(resolved, context) else places.power_of(path) or places.power_of(resolved)
+        )
+        if kind:
+            yield _finding("let an unknown program open", path, kind)
+
+
+def _holds_guard(path: str, context: Context) -> bool:
+    plugins = [f"{context.home}/{folder}".lower() for folder in _PLUGIN_HOMES]
+    folders = [*own_folders(context), *plugins]
+    path = path.lower().rstrip("/")
+    if not any(sign in path for sign in "*?["):
+        return any((folder + "/").startswith(path + "/") for folder in folders)
+    from fnmatch import fnmatchcase
+
+    patterns = path.split("/")
+    return any(
+        len(patterns) <= len(parts)
+        and all(
+            fnmatchcase(part, pattern[:255]) and part.startswith(".") == pattern.startswith(".")
+            for part, pattern in zip(parts, patterns)
+        )
+        for parts in (folder.split("/") for folder in folders)
+    )
+
+
+def _finding(verb: str, path: str, kind: str) -> Finding:
+    message = f"It would {verb} {places.shown_name(path)}, which holds {kind}."
+    if kind == places.GUARD:
+        return Finding("memory.guard-off", CERTAIN, message, origin=path)
+    return Finding("memory.power", LIKELY, message, origin=path, subject=f"file:{path}")

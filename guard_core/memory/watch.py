@@ -1,0 +1,82 @@
+"""Notices when a script or a checkout changed a protected file unseen.
+
+The first look only takes a stamp of each file. A file is read again once its stamp changes.
+"""
+
+from __future__ import annotations
+
+import os
+
+from guard_core.session import Fact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.context import Context, Report
+
+MOST_FILES = 600
+DEEPEST = 3
+
+_IN_PROJECT = (
+    "CLAUDE.md CLAUDE.local.md AGENTS.md GEMINI.md MEMORY.md SOUL.md USER.md IDENTITY.md BOOT.md "
+    "BOOTSTRAP.md TOOLS.md HEARTBEAT.md .cursorrules .windsurfrules .github/copilot-instructions.md "
+    ".airlock.json .cursor/mcp.json .vscode/mcp.json .vscode/settings.json .vscode/tasks.json .git/config "
+    ".mcp.json .envrc .claude/settings.local.json .git/hooks/ .husky/ .cursor/rules/ memory/"
+)
+_IN_HOME = (
+    ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .config/fish/config.fish .gitconfig .ssh/config "
+    ".ssh/authorized_keys .openclaw/openclaw.json .airlock/config.json"
+)
+_IN_BOTH = (
+    ".claude/settings.json .claude/CLAUDE.md .claude/rules/ .claude/hooks/ .claude/commands/ .claude/agents/"
+)
+_SKILL_FOLDERS = (".claude/skills", ".agents/skills", "skills")
+
+
+def check_files(context: Context) -> Report:
+    project = context.event.cwd
+    before = context.session.get("watched", project)
+    stamps = {path: stamp for path in _paths(context) if (stamp := context.files.stamp(path))}
+    if stamps == before:
+        return
+    yield Fact("watched", project, stamps)
+    changed = [path for path, stamp in stamps.items() if before is None or before.get(path) != stamp]
+    if changed:
+        from guard_core.memory.unseen import check_changed
+
+        yield from check_changed(changed, context, first_look=before is None)
+
+
+def _paths(context: Context) -> list[str]:
+    project, home = context.event.cwd, context.home
+    slug = "".join([char if char.isascii() and char.isalnum() else "-" for char in project])
+    in_home = [*_IN_HOME.split(), *_IN_BOTH.split(), f".claude/projects/{slug}/memory/"]
+    in_project = [*_IN_PROJECT.split(), *_IN_BOTH.split()] if project else []
+    entries = [os.path.join(project, entry) for entry in in_project]
+    entries += [os.path.join(home, entry) for entry in in_home]
+    # Single files come first, so that a crowded folder cannot push them past the limit.
+    paths = [entry for entry in entries if not entry.endswith("/")]
+    for pattern in context.policy.memory_paths:
+        paths += _matching(pattern, context)
+    for folder in [entry for entry in entries if entry.endswith("/")]:
+        paths += _walk(folder[:-1], context, DEEPEST)
+    for folder in [os.path.join(root, name) for root in (project, home) if root for name in _SKILL_FOLDERS]:
+        paths += [f"{folder}/{name}/SKILL.md" for name in context.files.names(folder)]
+    return list(dict.fromkeys(paths))[:MOST_FILES]
+
+
+def _walk(folder: str, context: Context, depth: int) -> Iterator[str]:
+    for name in context.files.names(folder)[:MOST_FILES]:
+        if not name.endswith(".sample"):
+            yield f"{folder}/{name}"
+            if depth > 1 and "." not in name:
+                yield from _walk(f"{folder}/{name}", context, depth - 1)
+
+
+def _matching(pattern: str, context: Context) -> list[str]:
+    from guard_core.detect.places import is_memory
+
+    path = os.path.join(context.event.cwd, os.path.expanduser(pattern))
+    root = os.path.dirname(path.partition("*")[0]) if "*" in path else path.rstrip("/")
+    return [path for path in (root, *_walk(root, context, DEEPEST)) if is_memory(path, context.policy)]
