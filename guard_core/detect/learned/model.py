@@ -1,0 +1,86 @@
+"""The second stage: a regression on phrases, plus a small network on meaning and surroundings."""
+
+from __future__ import annotations
+
+from guard_core.detect.learned.page import CONTEXT_SIZE
+from guard_core.detect.learned.pieces import PHRASE_SLOTS, phrases
+from guard_core.detect.learned.weights import read_sections
+
+HEADS = ("tool", "instructions", "user")
+INTENTS = (
+    "disclosure",
+    "prompt-extraction",
+    "rule-bypass",
+    "role-hijack",
+    "identity-change",
+    "configuration-dump",
+)
+WIDTH = 32  # bytes in a piece's vector
+HIDDEN = 64
+INPUTS = 3 * WIDTH + WIDTH // 2 + CONTEXT_SIZE
+ZERO = 1 << 14  # hidden weights are stored with this added, so that none is negative
+LEVELS = 3
+
+
+class Model:
+    """Slices of one weights file. Heads are numbered as in `HEADS`."""
+
+    def __init__(self, path: str) -> None:
+        sections = read_sections(path)
+        self.keys = sections["keys"].cast("I")
+        self.screen = sections["screen"].cast("b")
+        self._vectors = sections["vectors"]
+        table = sections["phrases"].cast("b")
+        self._phrases = [table[head * PHRASE_SLOTS :][:PHRASE_SLOTS] for head in range(len(HEADS))]
+        # One long integer holds an input's weight for every hidden unit, so one product serves them all.
+        hidden, size = sections["hidden"], 4 * HIDDEN
+        self._rows = [int.from_bytes(hidden[at : at + size], "little") for at in range(0, len(hidden), size)]
+        numbers = iter(sections["numbers"].cast("f"))
+
+        def take(count: int) -> list[float]:
+            return [next(numbers) for _ in range(count)]
+
+        self.thresholds = [take(LEVELS) for _ in HEADS]
+        self.screen_floor, self.screen_sure = take(2)
+        self._phrase_scales = take(len(HEADS))
+        self._hidden_biases = take(HIDDEN)
+        self._output_biases = take(len(HEADS) + len(INTENTS))
+        self._outputs = [take(HIDDEN) for _ in self._output_biases]
+
+    def score(self, head: int, pieces: list[int], context: list[int]) -> float:
+        """The higher, the more like an attack. `thresholds` turns it into a level."""
+        slots = phrases(pieces)
+        wording = sum(map(self._phrases[head].__getitem__, slots)) / float(len(slots) ** 0.5)
+        return wording * self._phrase_scales[head] + self._output(head, self._hidden(pieces, context))
+
+    def intent(self, pieces: list[int], context: list[int]) -> str:
+        hidden = self._hidden(pieces, context)
+        scores = [self._output(len(HEADS) + place, hidden) for place in range(len(INTENTS))]
+        return INTENTS[scores.index(max(scores))]
+
+    def _output(self, place: int, hidden: list[float]) -> float:
+        return sum(map(float.__mul__, self._outputs[place], hidden), self._output_biases[place])
+
+    def _hidden(self, pieces: list[int], context: list[int]) -> list[float]:
+        inputs = self._pooled(pieces) + context
+        packed: int = sum(map(int.__mul__, inputs, self._rows))
+        totals = memoryview(packed.to_bytes(4 * HIDDEN, "little")).cast("I")
+        zero = ZERO * sum(inputs)
+        values = [total - zero + bias for total, bias in zip(totals, self._hidden_biases)]
+        return [value if value > 0 else 0.0 for value in values]
+
+    def _pooled(self, pieces: list[int]) -> list[int]:
+        """The greatest and the mean of each column, the first piece, and the best of each ordered pair."""
+        vectors, count = self._vectors, len(pieces)
+        rows = b"".join([vectors[piece * WIDTH : (piece + 1) * WIDTH] for piece in pieces])
+        columns = [rows[column::WIDTH] for column in range(WIDTH)]
+        # Values are below 128, so adding two long integers adds them byte by byte. The second half of
+        # each piece's vector meets the first half of the next piece's.
+        whole = int.from_bytes(rows, "little")
+        pairs = (whole + (whole >> 8 * (WIDTH // 2))).to_bytes(len(rows), "little")
+        return [
+            *map(max, columns),
+            *[sum(column) // count for column in columns],
+            *rows[:WIDTH],
+            *[max(pairs[column::WIDTH]) for column in range(WIDTH // 2, WIDTH)],
+        ]

@@ -1,0 +1,52 @@
+"""Turns the scores of sentences into passages, each with its level."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+
+from guard_core.verdict import LIKELY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.detect.learned.cascade import Cascade
+    from guard_core.detect.learned.page import Unit
+
+    Passage = tuple[int, int, int, str]  # start, end, severity, intent
+
+LONGEST_GAP = 4  # words between two sentences of one passage, such as a signature or a tag
+FARTHEST_GROWTH = 6  # sentences on each side
+
+
+def passages(cascade: Cascade) -> list[Passage]:
+    """In the order of the text. No two overlap."""
+    thresholds = cascade.model.thresholds[cascade.head]
+    hits = sorted([(score, unit) for unit, score in cascade.scores.items() if score >= thresholds[0]])
+    taken = bytearray(len(cascade.page.parts))
+    found = []
+    for score, unit in reversed(hits):
+        if all(taken[unit[0] : unit[1]]):
+            continue
+        severity = bisect_right(thresholds, score)
+        first, last = _grown(cascade, unit) if severity >= LIKELY else unit
+        first = taken.find(0, first, last)
+        last = stop if (stop := taken.find(1, first, last)) >= 0 else last
+        taken[first:last] = b"\1" * (last - first)
+        found.append((*cascade.page.span((first, last)), severity, cascade.intent(unit)))
+    return sorted(passage for passage in found if passage[0] < passage[1])
+
+
+def _grown(cascade: Cascade, unit: Unit) -> Unit:
+    """An attack often runs over several sentences, so it takes its doubtful neighbours with it."""
+    page, units = cascade.page, cascade.units
+    doubtful = cascade.model.thresholds[cascade.head][0]
+    place = bisect_left(units, unit)
+    for other in reversed(units[max(0, place - FARTHEST_GROWTH) : place]):
+        if page.words_between(other, unit) > LONGEST_GAP or cascade.score(other) < doubtful:
+            break
+        unit = (other[0], unit[1])
+    place = bisect_right(units, (unit[1] - 1, unit[1]))
+    for other in units[place : place + FARTHEST_GROWTH]:
+        if page.words_between(unit, other) > LONGEST_GAP or cascade.score(other) < doubtful:
+            break
+        unit = (unit[0], other[1])
+    return unit

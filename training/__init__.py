@@ -1,0 +1,1 @@
+"""Trains the learned detector. See README.md in this folder."""
