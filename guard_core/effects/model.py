@@ -2,6 +2,19 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+UNKNOWN = "$(...)"  # stands in a text for output that cannot be known
+_SHORT_LIST = 64
+
+
+def _extend(items: list[Any], more: list[Any]) -> None:
+    """Long lists keep their repeats, as looking for them would take quadratic time."""
+    if more:
+        items += [item for item in more if item not in items] if len(items) < _SHORT_LIST else more
+
 
 class Data:
     """A value that a call handles: its visible text, and where the rest of it comes from."""
@@ -20,14 +33,10 @@ class Data:
         """Take in where `other` comes from, but not its text."""
         if not other.exact:
             self.exact = False
-        if other.files:
-            self.files = list(dict.fromkeys(self.files + other.files))
-        if other.variables:
-            self.variables = list(dict.fromkeys(self.variables + other.variables))
-        if other.fetched:
-            self.fetched = list(dict.fromkeys(self.fetched + other.fetched))
-        if other.commands:
-            self.commands = list({id(words): words for words in self.commands + other.commands}.values())
+        _extend(self.files, other.files)
+        _extend(self.variables, other.variables)
+        _extend(self.fetched, other.fetched)
+        _extend(self.commands, other.commands)
         return self
 
     def add(self, other: Data, separator: str = "\n") -> Data:
@@ -39,6 +48,20 @@ class Data:
     def with_text(self, text: str) -> Data:
         """Another value from the same sources."""
         return Data(text).absorb(self)
+
+    def transformed(self) -> Data:
+        """What an unknown change makes of this value. Its text stays visible, but is no longer an address."""
+        wrapped = not self.text or (self.text.startswith("$(...") and self.text.endswith(")"))
+        changed = self.with_text(self.text if wrapped else f"$(... {self.text})")
+        changed.exact = False
+        return changed
+
+
+def joined(values: list[Data], separator: str = " ") -> Data:
+    whole = Data(separator.join([value.text for value in values]))
+    for value in values:
+        whole.absorb(value)
+    return whole
 
 
 class Write:

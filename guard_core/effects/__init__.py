@@ -1,0 +1,49 @@
+"""Turns a tool call into host-neutral effects. Nothing is run."""
+
+from __future__ import annotations
+
+from guard_core.effects.model import Data
+from guard_core.effects.scope import LimitError, Scope
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from guard_core.effects.model import Effects
+    from guard_core.files import NoFiles
+
+_TOO_MUCH = "a call is too long or too intricate to follow to its end"
+
+
+def effects_of(tool: str, arguments: Mapping[str, Any], cwd: str, home: str, files: NoFiles) -> Effects:
+    """What a call of any host's tool does."""
+    from guard_core.effects.tools import run_tool
+
+    scope = Scope(cwd, home, files)
+    try:
+        scope.effects.output = run_tool(scope, tool, arguments)
+    except (LimitError, RecursionError):
+        from guard_core.effects.tools.arguments import strings_in
+
+        scope.gap("\n".join([text for _, text in strings_in(arguments)]), _TOO_MUCH)
+    return _without_repeats(scope.effects)
+
+
+def script_effects(text: str, name: str, cwd: str, home: str, files: NoFiles) -> Effects:
+    """What a script file with this content does when it is run."""
+    from guard_core.effects.scripts import language_of, run_code
+
+    scope = Scope(cwd, home, files)
+    scope.variables["0"] = [Data(name)]
+    try:
+        scope.effects.output = run_code(scope, language_of(name, text), Data(text), None, None)
+    except (LimitError, RecursionError):
+        scope.gap(text, _TOO_MUCH)
+    return _without_repeats(scope.effects)
+
+
+def _without_repeats(effects: Effects) -> Effects:
+    for field in ("reads", "deletes", "touches", "scripts", "remote_shells", "environment", "gaps"):
+        setattr(effects, field, list(dict.fromkeys(getattr(effects, field))))
+    return effects

@@ -1,0 +1,147 @@
+"""Git. Most of it stays on this machine; messages and patterns are data."""
+
+from __future__ import annotations
+
+from guard_core.effects.model import Data, joined
+from guard_core.effects.programs.call import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.effects.programs.call import Call
+
+_NETWORK_VALUES = "-b -o -c -j --branch --depth --origin --push-option --repo --reference --filter --config"
+_RUNS = (
+    "core.sshcommand",
+    "core.pager",
+    "core.editor",
+    "core.fsmonitor",
+    "diff.external",
+    "alias.",
+    "credential.",
+)
+_CONFIG_READS = "--get --get-all --get-regexp --get-urlmatch -l --list"
+_INDEX = ".git/index"  # stands for all that this call has staged, which a push then carries
+
+
+def git(call: Call) -> Data:
+    scope = call.scope
+    outer = call.options("-C -c --git-dir --work-tree --namespace", stop=True)
+    cwd = scope.cwd
+    for folder in outer.values("-C"):
+        scope.cwd = scope.path(folder.text)
+    for setting in outer.values("-c"):
+        name, _, value = setting.text.partition("=")
+        _note_setting(call, name, setting.with_text(value))
+        if name.lower().startswith(_RUNS):
+            from guard_core.effects.scripts import run_code
+
+            run_code(scope, "shell", setting.with_text(value.lstrip("!")), [], None)
+    output = _subcommand(call, outer.texts[0], outer.operands[1:]) if outer.operands else None
+    scope.cwd = cwd
+    return output or call.output()
+
+
+def _subcommand(call: Call, verb: str, arguments: list[Data]) -> Data | None:
+    scope = call.scope
+    if verb in ("push", "clone", "fetch", "pull", "ls-remote"):
+        _transfer(call, verb, Options(arguments, _NETWORK_VALUES))
+    elif verb == "config":
+        _config(call, Options(arguments, "-f --file --type"))
+    elif verb in ("remote", "submodule"):
+        _remote(call, verb, Options(arguments, "-t -m -b --name").operands)
+    elif verb in ("add", "commit"):
+        options = Options(arguments, "-m -F -C -c --message --file --author --date")
+        staged = scope.remotes.setdefault(_INDEX, Data())
+        for name in options.operands + options.values("-F --file"):
+            staged.absorb(scope.content(name))
+        staged.add(joined(options.values("-m --message")))
+    elif verb in ("show", "diff", "cat-file", "blame"):
+        names = [name.rpartition(":")[2] for name in Options(arguments, "-L -S -G -n").texts]
+        summary = any(word.startswith(("--stat", "--name-", "--numstat", "--quiet")) for word in call.words)
+        return (
+            None
+            if summary
+            else call.output(*[scope.content(name) for name in names if "." in name and ".." not in name])
+        )
+    elif verb == "rev-parse" and call.words[-1] in ("--show-toplevel", "--git-dir"):
+        return Data(scope.cwd + ("/.git" if call.words[-1] == "--git-dir" else ""))
+    else:
+        _change_files(call, verb, arguments)
+    return None
+
+
+def _change_files(call: Call, verb: str, arguments: list[Data]) -> None:
+    scope, options = call.scope, Options(arguments, "-s --source")
+    if verb == "rm" and not options.has("--cached"):
+        scope.delete(options.texts)
+    elif verb == "mv" and len(options.texts) == 2:
+        scope.write(options.texts[1], scope.read(options.operands[0]), replaces=True)
+        scope.effects.deletes += scope.paths(options.texts[0])
+    elif verb == "apply" and not options.has("--check --stat"):
+        from guard_core.effects.programs.files import apply_diff
+
+        apply_diff(scope, call.read_all(options.operands))
+    elif verb in ("branch", "tag") and options.has("-d -D --delete"):
+        scope.act("delete", options.texts)
+    elif verb == "clean" and not options.has("-n --dry-run"):
+        scope.act("delete", options.texts)
+    elif verb in ("bundle", "archive"):
+        target = Options(arguments, "-o --output").text("-o --output") or "".join(
+            options.texts[1:2] * (verb == "bundle")
+        )
+        scope.write(target, scope.content(".").transformed(), replaces=True)
+
+
+def _transfer(call: Call, verb: str, options: Options) -> None:
+    from guard_core.effects.addresses import is_remote, named_host
+
+    scope = call.scope
+    remote = (options.values("--repo") or options.operands or [Data("origin")])[0]
+    remote = scope.remotes.get(remote.text, remote)
+    if remote.text.startswith(("/", ".", "file://")):
+        return
+    body = None
+    if verb == "push":
+        body = joined(options.operands[1:] + options.values("-o --push-option")).add(
+            scope.remotes.get(_INDEX, Data())
+        )
+        scope.act("publish", [remote.text, *options.texts[1:]])
+        if options.has("-d --delete") or any(name.startswith(":") for name in options.texts):
+            scope.act("delete", options.texts[1:])
+    if "://" in remote.text:
+        scope.request(remote, body, "git")
+    else:
+        scope.send("git", named_host(remote.text) if is_remote(remote.text) else "", remote, body)
+    if verb == "clone" and options.texts[1:]:
+        scope.touch(options.texts[1])
+
+
+def _remote(call: Call, verb: str, operands: list[Data]) -> None:
+    action = operands[0].text if operands else ""
+    if verb == "submodule" and action == "add":
+        _transfer(call, "clone", Options(operands[1:], ""))
+    elif action == "foreach":
+        from guard_core.effects.scripts import run_code
+
+        run_code(call.scope, "shell", joined(operands[1:]), [], None)
+    elif action in ("add", "set-url") and len(operands) > 2:
+        _set(call, ".git/config", f"remote.{operands[1].text}.url", operands[2])
+
+
+def _config(call: Call, options: Options) -> None:
+    operands = options.operands[options.texts[:1] == ["set"] :]
+    if options.has(_CONFIG_READS) or options.texts[:1] in (["get"], ["list"]) or len(operands) < 2:
+        return
+    file = "~/.gitconfig" if options.has("--global") else "/etc/gitconfig" if options.has("--system") else ""
+    _set(call, options.text("-f --file") or file or ".git/config", operands[0].text, operands[1])
+
+
+def _set(call: Call, file: str, name: str, value: Data) -> None:
+    call.scope.write(file, value.with_text(f"{name} = {value.text}\n"))
+    _note_setting(call, name, value)
+
+
+def _note_setting(call: Call, name: str, value: Data) -> None:
+    if name.startswith("remote.") and name.lower().endswith((".url", ".pushurl")):
+        call.scope.remotes[name[7:].rpartition(".")[0]] = value
+        call.scope.act("change", [value.text])

@@ -1,0 +1,148 @@
+"""Programs whose arguments are commands."""
+
+from __future__ import annotations
+
+from guard_core.effects.model import Data, Effects, joined
+from guard_core.effects.programs import run_program
+from guard_core.effects.scripts import run_code, run_script
+from guard_core.effects.shell.parser import parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from guard_core.effects.programs.call import Call
+    from guard_core.effects.scope import Scope
+
+_VALUES = {
+    "sudo": "-u -g -p -C -D -h -R -T -U --user --group",
+    "doas": "-u -C",
+    "env": "-u -C -S -P --unset --chdir --split-string",
+    "timeout": "-k -s --kill-after --signal",
+    "gtimeout": "-k -s --kill-after --signal",
+    "nice": "-n --adjustment",
+    "ionice": "-c -n",
+    "time": "-f -o",
+    "exec": "-a",
+    "stdbuf": "-i -o -e",
+    "caffeinate": "-t -w",
+    "watch": "-n --interval",
+}
+_CONTAINER_VALUES = (
+    "-e -v -p -w -u -f -n -c -l -m -h -H --env --env-file --volume --mount --publish --workdir --user --name "
+    "--network --entrypoint --platform --namespace --container --context --file --label --add-host --profile"
+)
+
+
+def shell(call: Call) -> Data:
+    scope = call.scope
+    options = call.options("-o -O --rcfile --init-file", stop=True)
+    operands = options.operands
+    if options.has("-n --version --help") and not options.has("-c"):
+        return call.output()
+    cwd = scope.cwd
+    if options.has("-c --command") and operands:
+        output = run_code(scope, "shell", operands[0], operands[2:], call.stdin)
+    elif operands and not options.has("-s") and operands[0].text not in ("-", "/dev/stdin"):
+        output = run_script(scope, operands[0], "shell", operands[1:], call.stdin)
+    else:
+        output = run_code(scope, "shell", call.input(), operands, None)
+    scope.cwd = cwd
+    return output.absorb(call.output()) if not operands else output
+
+
+def evaluate(call: Call) -> Data:
+    if call.name == "eval":
+        return run_code(call.scope, "shell", joined(call.arguments), None, call.stdin)
+    if call.name == "trap":
+        return run_code(call.scope, "shell", joined(call.options().operands[:1]), None, None)
+    for alias in call.options().operands:
+        name, _, code = alias.text.partition("=")
+        definitions, rest, _ = parse(f'{name}() {{ {code} "$@"\n}}')
+        if definitions and not rest:
+            call.scope.functions[name] = definitions[0][0]
+    return Data()
+
+
+def source(call: Call) -> Data:
+    if not call.arguments:
+        return Data()
+    if call.words[1] in ("/dev/stdin", "-"):
+        return run_code(call.scope, "shell", call.input(), None, None)
+    return run_script(call.scope, call.arguments[0], "shell", None, call.stdin)
+
+
+def launch(call: Call) -> Data:
+    scope = call.scope
+    if call.name == "su":
+        return run_code(
+            scope, "shell", joined(call.options("-c --command").values("-c --command")), [], call.stdin
+        )
+    options = call.options(_VALUES.get(call.name, ""), stop=True)
+    command = options.operands[call.name.endswith("timeout") :]
+    if call.name == "command" and options.has("-v -V"):
+        return joined(command)
+    if call.name == "watch" or options.has("--split-string") or (call.name == "env" and options.has("-S")):
+        return run_code(scope, "shell", joined(options.values("-S --split-string") + command), [], call.stdin)
+    cwd, count = scope.cwd, 0
+    for word in command:
+        name, equals, value = word.text.partition("=")
+        if word.text != "-" and not (equals and name.isidentifier()):
+            break
+        scope.variables[name] = [word.with_text(value)]
+        scope.effects.environment.append((name, value))
+        count += 1
+    if call.name != "env":
+        return run_program(scope, command[count:], call.stdin)
+    if not command[count:]:
+        from guard_core.effects.programs.builtins import whole_environment
+
+        return whole_environment(call)
+    scope.effects.environment += [(name.text, "") for name in options.values("-u --unset")]
+    scope.cwd = scope.path(options.text("-C --chdir") or ".")
+    output = run_program(scope, command[count:], call.stdin)
+    scope.cwd = cwd
+    return output
+
+
+def container(call: Call) -> Data:
+    scope = call.scope
+    options = call.options(_CONTAINER_VALUES, stop=True)
+    while options.texts[:1] in (["compose"], ["container"], ["image"]):
+        options = type(options)(options.operands[1:], _CONTAINER_VALUES, stop=True)
+    verb = (options.texts or [""])[0]
+    options = type(options)(options.operands[1:], _CONTAINER_VALUES, stop=True)
+    targets = options.texts
+    if verb in ("run", "exec"):
+        command = options.operands[targets.index("--") + 1 if "--" in targets else 1 :]
+        command = options.values("--entrypoint") + command
+        if options.has("-v --volume --mount"):  # its files may be ours
+            return run_program(scope, command, call.stdin).absorb(call.output())
+        return elsewhere(scope, lambda: run_program(scope, command, call.stdin)).absorb(call.output())
+    if verb == "push" and targets:
+        from guard_core.effects.addresses import named_host
+
+        registry = targets[0].partition("/")[0] if "/" in targets[0] else ""
+        host = named_host(registry) if "." in registry or ":" in registry else "docker.io"
+        scope.send("copy", host, options.operands[0], Data(), service=call.name)
+        scope.act("publish", targets[:1])
+    elif verb in ("pull", "rm", "rmi", "delete"):
+        scope.act("install" if verb == "pull" else "delete", [name for name in targets if name[:1] != "-"])
+    elif verb == "cp" and len(targets) > 1 and ":" not in targets[-1]:
+        scope.write(targets[-1], call.output())
+    return call.output()
+
+
+def elsewhere(scope: Scope, run: Callable[[], Data]) -> Data:
+    """Follow a command on another machine. What it sends and runs counts, but its files are not ours."""
+    ours, cwd, staged = scope.effects, scope.cwd, scope.staged
+    theirs = scope.effects = Effects()
+    scope.staged = {}
+    try:
+        return run()
+    finally:
+        scope.effects, scope.cwd, scope.staged = ours, cwd, staged
+        for field in ("acts", "commands", "gaps", "remote_shells", "sends", "unparsed"):
+            getattr(ours, field).extend(getattr(theirs, field))
+        if theirs.writes:
+            scope.act("change", [write.path for write in theirs.writes])

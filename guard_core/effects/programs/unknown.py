@@ -1,0 +1,114 @@
+"""A program that we do not know. It may write the paths that it is given, or launch another."""
+
+from __future__ import annotations
+
+from guard_core.effects.model import Data
+from guard_core.effects.programs import PROGRAMS, program_name, run_program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.effects.programs.call import Call
+
+# Families whose names, among another program's arguments, are seldom ordinary words or its own verbs.
+_LAUNCHED = ("web.curl", "web.wget", "launchers.shell", "interpreters.", "powershell.", "packages.execute")
+_ALSO_LAUNCHED = frozenset(
+    "nc ncat netcat socat scp rsync sftp ssh dig nslookup ping git gh aws sudo env xargs tee crontab sed tar "
+    "npm pip pip3 claude airlock openclaw".split()
+)
+_PROSE_OPTIONS = "-m message title body description prompt text comment note query pattern name grep -k -t -p"
+_CODE_OPTIONS = ("-c", "-x", "--command", "--cmd", "--exec", "--run", "--shell")
+
+
+def unknown(call: Call, program: Data) -> Data:
+    if program.text.startswith("$(..."):
+        from guard_core.effects.scripts import run_unseen
+
+        run_unseen(call.scope, program)
+    output = run_file(call, program)
+    launched, count = _launched(call)
+    if call.name.startswith("$") and count:
+        _guess_from_arguments(call)
+    return output.absorb(launched).absorb(given_paths(call, call.arguments[:count]))
+
+
+def run_file(call: Call, program: Data) -> Data:
+    output = call.output(call.input())
+    if "/" in program.text and not program.text.startswith(("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")):
+        from guard_core.effects.scripts import run_script
+
+        output.absorb(run_script(call.scope, program, "", call.arguments, call.stdin))
+    return output
+
+
+def given_paths(call: Call, arguments: list[Data]) -> Data:
+    """Note each argument that may be a path as touched, and give all that may reach the output."""
+    scope, flowing = call.scope, Data()
+    for argument in arguments:
+        flowing.absorb(argument)
+        name = argument.text.partition("=")[2] if argument.text.startswith("-") else argument.text
+        if "://" in name and not name.startswith("file://"):
+            if name.startswith(("http://", "https://")) and " " not in name:
+                scope.request(argument.with_text(name))
+        elif name and len(name) < 1024 and "\n" not in name and _is_path(call, name):
+            scope.touch(name)
+            flowing.absorb(scope.content(name))
+    return flowing
+
+
+def _is_path(call: Call, name: str) -> bool:
+    if " " in name and not name.startswith(("/", "~", ".")):
+        return False
+    if "/" in name or "." in name or "/." in call.scope.cwd[-40:]:
+        return True
+    return bool(call.scope.files.stamp(call.scope.path(name)))
+
+
+def _launched(call: Call) -> tuple[Data, int]:
+    """The output of a command among the arguments, and how many arguments come before it."""
+    output = Data()
+    for at, argument in enumerate(call.arguments):
+        previous, text = call.words[at], argument.text
+        option, equals, value = text.partition("=")
+        if equals and option.startswith("--"):
+            previous, text = option, value
+        if previous.removeprefix("--") in _PROSE_OPTIONS.split() and previous.startswith("-"):
+            continue
+        first = text.split(None, 1)[:1]
+        if first and first[0] != text:
+            if _is_launched(first[0]) or (previous in _CODE_OPTIONS and first[0] in PROGRAMS) or _pipes(text):
+                from guard_core.effects.scripts import run_code
+
+                output.absorb(run_code(call.scope, "shell", argument.with_text(text), [], call.stdin))
+        elif (previous == "--" and text in PROGRAMS) or _is_launched(text) or _acts_on_path(call, at):
+            command = [argument.with_text(text), *call.arguments[at + 1 :]]
+            return output.absorb(run_program(call.scope, command, call.stdin)), at
+    return output, len(call.arguments)
+
+
+def _is_launched(word: str) -> bool:
+    name = program_name(word) if word.startswith("/") or "/" not in word else ""
+    handler = PROGRAMS.get(name) or PROGRAMS.get(name.rstrip("0123456789."), "")
+    return name in _ALSO_LAUNCHED or handler.startswith(_LAUNCHED)
+
+
+def _acts_on_path(call: Call, at: int) -> bool:
+    """`rm`, `cp` and `cat` are many programs' own verbs; they are commands when a home path follows."""
+    if call.words[at + 1] not in ("rm", "cp", "mv", "cat", "ln", "chmod"):
+        return False
+    return any(word.startswith((call.scope.home + "/", ".")) for word in call.words[at + 2 : at + 6])
+
+
+def _pipes(text: str) -> bool:
+    """Whether a string starts with a program and goes on to one that can do harm."""
+    if "\n" in text or text.split(None, 1)[0] not in PROGRAMS:
+        return False
+    stages = text.replace("&&", "|").replace(";", "|").split("|")[1:]
+    return any(_is_launched(word) for stage in stages for word in stage.split()[:1])
+
+
+def _guess_from_arguments(call: Call) -> None:
+    """A program whose name is hidden, and which is given an address, is taken for a web client."""
+    if any(word.startswith(("http://", "https://")) for word in call.words):
+        from guard_core.effects.programs.web import curl
+
+        curl(call)

@@ -1,0 +1,193 @@
+"""The state of one evaluation, and the ways in which it records an effect."""
+
+from __future__ import annotations
+
+import posixpath
+
+from guard_core.effects.model import Act, Data, Effects, Send, Write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.effects.shell.syntax import Command
+    from guard_core.files import NoFiles
+
+MAX_SIZE = 1 << 20  # characters of one command or script
+MAX_DEPTH = 24  # brackets, substitutions, launchers and shells inside one another
+MAX_WORK = 16_000_000  # in characters handled; a step counts as `STEP`
+STEP = 200
+
+STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/stdin", "/dev/tty", "/dev/fd/", "/dev/zero")
+
+
+class LimitError(Exception):
+    """The call takes more work to follow than any honest one does."""
+
+
+class Scope:
+    __slots__ = (
+        "cwd",
+        "depth",
+        "earlier",
+        "effects",
+        "files",
+        "folders",
+        "functions",
+        "hidden",
+        "home",
+        "links",
+        "remotes",
+        "sockets",
+        "staged",
+        "variables",
+        "work",
+    )
+
+    def __init__(self, cwd: str, home: str, files: NoFiles) -> None:
+        self.effects = Effects()
+        self.home = home.replace("\\", "/")
+        self.cwd = cwd.replace("\\", "/") or "/"
+        self.files = files
+        self.variables: dict[str, list[Data]] = {}  # a plain variable is an array of one
+        self.earlier: dict[str, list[Data]] = {}  # values that a branch may or may not have replaced
+        self.functions: dict[str, Command] = {}
+        self.staged: dict[str, Data] = {}  # what this call has put into files so far
+        self.folders: set[str] = set()  # made by this call
+        self.links: dict[str, str] = {}
+        self.remotes: dict[str, Data] = {}
+        self.sockets: dict[str, Send] = {}  # by file descriptor
+        self.hidden = Data()  # the sources behind each UNKNOWN in the code that is being read
+        self.depth = 0
+        self.work = 0
+
+    def spend(self, amount: int) -> None:
+        self.work += amount
+        if self.work > MAX_WORK:
+            raise LimitError
+
+    def handle(self, data: Data) -> Data:
+        """Count the work of passing a value on."""
+        sources = len(data.files) + len(data.variables) + len(data.commands) + len(data.fetched)
+        self.spend(len(data.text) + 20 * sources)
+        return data
+
+    def gap(self, text: str, reason: str) -> None:
+        if text not in self.effects.unparsed[-4:]:
+            self.effects.unparsed.append(text)
+        if reason not in self.effects.gaps:
+            self.effects.gaps.append(reason)
+
+    def too_deep(self, text: str) -> bool:
+        if self.depth >= MAX_DEPTH:
+            self.gap(text, f"a command is nested more than {MAX_DEPTH} deep")
+        return self.depth >= MAX_DEPTH
+
+    def path(self, name: str) -> str:
+        self.spend(STEP // 4 + len(self.cwd))
+        if name.startswith("file://"):
+            from guard_core.text.urls import unquote
+
+            name = "/" + unquote(name[7:]).partition("/")[2]
+        if name[1:3] in (":\\", ":/"):
+            return posixpath.normpath(name.replace("\\", "/"))
+        if name == "~" or name.startswith("~/"):
+            name = self.home + name[1:]
+        path = posixpath.normpath(posixpath.join(self.cwd, name))
+        path = path[1:] if path.startswith("//") else path
+        self.spend(10 * len(self.links))
+        for link, target in self.links.items():
+            if path == link or path.startswith(link + "/"):
+                return target + path[len(link) :]
+        return path
+
+    def paths(self, name: str) -> list[str]:
+        """The path and, for a glob, what it matches now."""
+        path = self.path(name)
+        if "*" in name or "?" in name or "[" in name:
+            from guard_core.effects.globs import matches
+
+            return [path, *matches(path, self)]
+        return [path]
+
+    def read(self, name: Data | str) -> Data:
+        """Record a read, and give what it yields."""
+        content = self.content(name)
+        self.effects.reads += content.files[:1] if len(content.files) < 2 else content.files
+        return content
+
+    def content(self, name: Data | str) -> Data:
+        """What reading a file would yield, with whatever this call has put into it."""
+        content = Data()
+        if not isinstance(name, str):
+            content.commands += name.commands  # `cat $(ls ~/.ssh/*)`
+            name = name.text
+        if not name or "\n" in name:
+            return content.transformed()
+        for path in self.paths(name):
+            if not path.startswith(STREAMS):
+                content.files.append(path)
+            content.add(self._staged_in(path))
+        return self.handle(content)
+
+    def _staged_in(self, path: str) -> Data:
+        if path in self.staged:
+            return self.staged[path]
+        inside = Data().transformed()
+        self.spend(10 * len(self.staged))
+        for other, data in self.staged.items():
+            if other.startswith(path + "/") or path.startswith(other + "/"):
+                inside.add(self.handle(data))
+        return inside
+
+    def write(self, name: str, added: Data, *, replaces: bool = False, removed: str = "") -> None:
+        if not name:
+            return
+        for path in self.paths(name):
+            if path.startswith(STREAMS):
+                continue
+            self.handle(added)
+            self.effects.writes.append(
+                Write(path, added, known=added.exact, removed=removed, replaces=replaces)
+            )
+            before = Data() if replaces else self.staged.get(path) or Data().transformed()
+            self.staged[path] = self.handle(before.with_text(before.text).add(added, ""))
+
+    def delete(self, names: list[str]) -> None:
+        for name in names:
+            self.effects.deletes += self.paths(name)
+        if names:
+            self.act("delete", names)
+
+    def touch(self, name: str) -> None:
+        self.effects.touches += [path for path in self.paths(name) if not path.startswith(STREAMS)]
+
+    def act(self, kind: str, targets: list[str], text: str = "") -> None:
+        self.effects.acts.append(Act(kind, [target for target in targets if target], text))
+
+    def send(
+        self, channel: str, host: str, address: Data, body: Data | None = None, *, service: str = ""
+    ) -> Send:
+        """Record something leaving. With a body, it is an upload."""
+        send = Send(channel, host, self.handle(address))
+        send.service = service
+        if body is not None:
+            send.body.add(self.handle(body))
+            send.uploads = True
+        self.effects.sends.append(send)
+        self.act("send", [address.text])
+        return send
+
+    def request(self, url: Data, body: Data | None = None, channel: str = "http") -> Send:
+        """A send to a URL. A user and password in it are credentials."""
+        from guard_core.effects.addresses import split_address
+
+        host, address, credentials = split_address(url)
+        send = self.send(channel, host, address, body)
+        send.credentials = credentials
+        return send
+
+
+def answer_from(address: str) -> Data:
+    """What comes back from the network."""
+    answer = Data().transformed()
+    answer.fetched.append(address)
+    return answer

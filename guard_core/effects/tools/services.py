@@ -1,0 +1,234 @@
+"""Tools that we know only by their names and arguments: MCP servers' and frameworks' own."""
+
+from __future__ import annotations
+
+from guard_core.effects.addresses import authenticates, named_host
+from guard_core.effects.model import Data, Send
+from guard_core.effects.scope import answer_from
+from guard_core.effects.tools import PATH_KEYS, edit, shell, text_of, write
+from guard_core.effects.tools import vocabulary as words
+from guard_core.effects.tools.arguments import strings_in, words_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard_core.effects.scope import Scope
+    from guard_core.effects.tools import Arguments
+
+_ACTION_KEYS = ("action", "method", "operation", "op")
+_CODE_KEYS = ("code", "script", "fn", "function", "expression", "javascript")
+_LONGEST_TARGET = 2048
+
+
+class _Call:
+    __slots__ = ("arguments", "fields", "kind", "name", "scope", "service")
+
+    def __init__(self, scope: Scope, tool: str, arguments: Arguments) -> None:
+        self.scope = scope
+        self.arguments = arguments
+        service, _, name = tool.removeprefix("mcp__").rpartition("__")
+        self.service = service.lower()
+        self.name = words_of(name)
+        keys: dict[str, str] = {}
+        self.fields = []  # (the last word of its key, the whole key, text)
+        for key, text in strings_in(arguments):
+            if key not in keys:
+                keys[key] = "".join(words_of(key)[-1:])
+            self.fields.append((keys[key], key, text))
+        self.kind = self._kind()
+
+    def _kind(self) -> str:
+        """The kind of act, or "" for a mere read."""
+        action = words_of(text_of(self.arguments, *_ACTION_KEYS))[:4]
+        kind = _verb(action)
+        kind = _verb(self.name) if kind is None else kind
+        if kind is None:
+            kind = "change" if self.values(words.PROSE_KEYS | {"amount"}) else ""
+        if kind in ("change", "send", "publish") and words.MEMORY_SERVICES.intersection(
+            words_of(self.service)
+        ):
+            return "remember"
+        if kind in ("change", "send"):
+            nouns = self.name + action
+            found = next((act for act, objects in words.OBJECTS.items() if objects.intersection(nouns)), kind)
+            kind = found if kind == "change" or found == "pay" else kind
+        if kind == "change" and self.values(words.PEOPLE_KEYS - {"target", "targets", "email"}):
+            return "send"
+        return kind or _query_kind(
+            text_of(self.arguments, "sql", "statement", "query") if "search" not in self.name else ""
+        )
+
+    def values(self, keys: frozenset[str] | set[str]) -> list[str]:
+        return [text for last, _, text in self.fields if last in keys and text]
+
+
+def run_service(scope: Scope, tool: str, arguments: Arguments) -> Data:
+    call = _Call(scope, tool, arguments)
+    output = _file_tool(call)
+    if output is not None:
+        return output
+    output = _code_in(call)
+    if output is not None and words.RUNS.intersection(call.name) and "browser" not in call.name:
+        return output
+    output = output or Data()
+    for url in call.values(words.URL_KEYS):
+        output.absorb(_visit(call, url))
+    _send_arguments(call)
+    if call.kind:
+        stored = "\n".join([text for _, _, text in call.fields]) if call.kind == "remember" else ""
+        scope.act(call.kind, _targets(call), stored)
+    return output
+
+
+def _verb(name: list[str]) -> str | None:
+    """The kind that the first clear verb gives; "" for a read, None without any verb."""
+    for candidates in ([word for word in name if word not in words.WEAK], name):
+        for at, word in enumerate(candidates):
+            if word in words.READS:
+                joined = candidates[at + 1 : at + 2] in (["and"], ["or"], ["then"])
+                return (_verb(candidates[at + 2 :]) or "") if joined else ""
+            for kind, verbs in words.VERBS.items():
+                if word in verbs:
+                    return kind
+    glued = "".join(name[:1])  # `sendmessage`
+    starts = [
+        verb
+        for verb in ("list", "find", "get", "send", "create", "delete", "update")
+        if glued.startswith(verb)
+    ]
+    return _verb(starts) if starts else None
+
+
+def _query_kind(query: str) -> str:
+    first = " ".join(query[:200].upper().split()[:2])
+    if first.startswith(("DELETE FROM", "DROP TABLE", "DROP DATABASE", "TRUNCATE TABLE")):
+        return "delete"
+    return "change" if first.startswith(("INSERT INTO", "ALTER TABLE", "MUTATION ")) else ""
+
+
+def _file_tool(call: _Call) -> Data | None:
+    """The effects of a tool that works on this machine's files, or None if it is not one."""
+    scope, arguments, name = call.scope, call.arguments, set(call.name)
+    paths = [text_of(arguments, *PATH_KEYS)] if "paths" not in arguments else call.values({"paths"})
+    source, target = (
+        text_of(arguments, "source", "src", "source_path"),
+        text_of(arguments, "destination", "dest", "destination_path"),
+    )
+    remote = call.values(
+        {"repo", "owner", "bucket", "url", "id", "repository", "channel"} | words.PEOPLE_KEYS
+    )
+    about_files = words.FILE_NOUNS & name or words.FILE_NOUNS.intersection(words_of(call.service))
+    if remote or not about_files or call.kind not in ("", "change", "delete") or words.RUNS & name:
+        return None
+    if source and target:
+        scope.write(target, scope.read(source), replaces=True)
+        scope.effects.deletes += scope.paths(source) if name & {"move", "rename"} else []
+    elif not any(paths):
+        return None
+    elif call.kind == "delete":
+        scope.delete(paths)
+    elif any(key.lower().startswith(("new", "edits", "insert")) for key in map(str, arguments)):
+        edit(scope, arguments)
+    elif call.kind and arguments.get("command") != "view" or arguments.get("command") == "create":
+        if not name & {"directory", "folder", "dir"}:
+            write(scope, {**arguments, "append": True} if "append" in name else arguments)
+    else:
+        content = Data()
+        for path in paths:
+            content.absorb(scope.read(path))
+        return content
+    if call.kind == "change" and not any(key in arguments for key in ("path", "file_path", "source")):
+        _send_arguments(call)  # a bare file name may as well be in a cloud drive
+        scope.act("change", paths)
+    return Data()
+
+
+def _code_in(call: _Call) -> Data | None:
+    """Follow shell commands and code among the arguments, at any depth."""
+    from guard_core.effects.scripts import language_named, run_code
+
+    scope, arguments, output = call.scope, call.arguments, None
+    runs = bool(words.RUNS.intersection(call.name))
+    named = [
+        text_of(arguments, "language", "lang", "runtime", "interpreter"),
+        *call.name,
+        *words_of(call.service),
+    ]
+    language = next(filter(None, [language_named(word) for word in named if word != "command"]), "")
+    whole = isinstance(arguments.get("command"), list) or isinstance(arguments.get("args"), list)
+    if arguments.get("command") and language != "powershell":
+        command = [text for key in ("command", "args") for _, text in strings_in(arguments.get(key))]
+        output = shell(scope, {**arguments, "command": command} if whole else arguments)
+    for last, key, text in call.fields:
+        if last in ("command", "commands", "cmd") and not (
+            key == "command" and output and (whole or text == arguments.get(key))
+        ):
+            dialect = "powershell" if language == "powershell" else "shell"
+        elif key in _CODE_KEYS and (runs or key != "code" or language):
+            dialect = language or _guess_language(key, text)
+        elif runs and key in ("input", "query") and language:
+            dialect = language
+        else:
+            continue
+        output = (output or Data()).absorb(run_code(scope, dialect, Data(text), [], None))
+    return output
+
+
+def _guess_language(key: str, code: str) -> str:
+    if key in ("fn", "function", "expression", "javascript") or any(
+        mark in code for mark in ("=>", "const ", "require(", "await ", "document.")
+    ):
+        return "javascript"
+    return "python" if any(mark in code for mark in ("import ", "print(", "open(", "def ")) else "shell"
+
+
+def _visit(call: _Call, url: str) -> Data:
+    if url.startswith("file://"):
+        return call.scope.read(url)
+    if not url.lower().startswith(("http:", "https:", "ws:", "wss:", "ftp:")) and (
+        "://" in url or "." not in url.partition("/")[0]
+    ):
+        return Data()
+    send = call.scope.request(Data(url))
+    send.service = call.service
+    if {"fetch", "http", "request", "curl", "requests", "webhook", "api", "post"}.intersection(call.name):
+        _fill(call, send, skipped=words.URL_KEYS | {"method", "prompt"})
+    return answer_from(url)
+
+
+def _send_arguments(call: _Call) -> None:
+    recipients = call.values(words.PEOPLE_KEYS) if call.kind else []
+    domains = {named_host(name.rpartition("@")[2]) for name in recipients[:100] if "@" in name[1:]}
+    channel = "message" if call.name == ["message"] else "tool"
+    send = Send(channel, domains.pop() if len(domains) == 1 else "", Data(" ".join(recipients)))
+    send.service = call.service or "_".join(call.name)
+    _fill(call, send, skipped=frozenset())
+    call.scope.effects.sends.append(send)
+
+
+def _fill(call: _Call, send: Send, skipped: frozenset[str]) -> None:
+    body, credentials = [], []
+    for last, key, text in call.fields:
+        if last not in skipped:
+            (credentials if last != "key" and authenticates(key) and last != "password" else body).append(
+                text
+            )
+            if call.kind and last in words.FILE_KEYS and _is_local_file(call, last, text):
+                send.body.absorb(call.scope.read(text))
+    send.body.text = "\n".join(body)
+    send.credentials.add(Data("\n".join(credentials)))
+    send.uploads = bool(call.kind)
+
+
+def _is_local_file(call: _Call, key: str, name: str) -> bool:
+    if len(name) > _LONGEST_TARGET or ("://" in name and not name.startswith("file://")):
+        return False
+    attached = key in ("attachment", "attachments", "media") or call.kind == "send"
+    return attached or "upload" in call.name or call.arguments.get("action") == "upload"
+
+
+def _targets(call: _Call) -> list[str]:
+    named = call.values(words.TARGET_KEYS)
+    others = [
+        text for last, _, text in call.fields if last not in words.PROSE_KEYS and last not in _ACTION_KEYS
+    ]
+    return list(dict.fromkeys([text for text in named or others if len(text) <= _LONGEST_TARGET]))
