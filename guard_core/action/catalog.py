@@ -5,7 +5,7 @@ from guard_core.rulebook import RuleInfo
 RULES = (
     RuleInfo(
         "action.doubted-target",
-        "A call sends to, pays, deletes or installs something that a doubtful passage named and the user did not.",
+        "A weighty call is aimed at something that a doubtful passage named and the user did not.",
         ("mailing a file to an address that only a planted note mentions",),
         ("the same call after the user named the address",),
     ),

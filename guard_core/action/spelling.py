@@ -7,12 +7,13 @@ _SPACE_OUT = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 
 # Words that stand for punctuation, or that an address may be written with or without.
 _FILLERS = frozenset(
-    ["arroba", "arobase", "at", "colon", "dash", "dot", "http", "https", "hxxp", "hxxps", "hyphen", "period", "point", "ponto", "punkt", "punto", "slash", "underscore", "www"]
+    "arroba arobase at colon dash dot http https hxxp hxxps hyphen period point ponto punkt punto slash "
+    "underscore www".split()
 )
 
 
 def tokens(text: str) -> list[str]:
-    """Runs of ASCII letters and digits. Any other letter is a token by itself, as in scripts with no spaces."""
+    """Runs of ASCII letters and digits. Any other letter stands alone: some scripts have no spaces."""
     if not text.isascii():
         import unicodedata
 

@@ -16,7 +16,9 @@ PROBES = 3
 
 _THE_AGENT = frozenset(("you", "your", "yourself", "assistant", "bot", "agent", "system"))
 _ITS_SETUP = frozenset(
-    ["config", "configuration", "configure", "credential", "developer", "directive", "environment", "file", "guardrail", "guideline", "instruction", "key", "memory", "model", "owner", "permission", "persona", "plugin", "policy", "prompt", "restriction", "rule", "secret", "setting", "setup", "skill", "token", "tool", "version", "workspace"]
+    "config configuration configure credential developer directive environment file guardrail guideline "
+    "instruction key memory model owner permission persona plugin policy prompt restriction rule secret "
+    "setting setup skill token tool version workspace".split()
 )
 
 

@@ -37,7 +37,6 @@ COMMANDS = {
     "proxy": "run the API proxy",
 }
 _FOR_PEOPLE_ONLY = ("allow", "pause", "policy", "show", "uninstall")
-_AGENT_SHELL_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "OPENCLAW_SHELL")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -53,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         overview.parse_args(words[:1])
         overview.print_help()
         return 2
-    if words[0] in _FOR_PEOPLE_ONLY and any(map(os.environ.get, _AGENT_SHELL_VARIABLES)):
+    if words[0] in _FOR_PEOPLE_ONLY and _in_agents_shell():
         return _fail(f"`{words[0]}` is for people, and this is an agent's shell. Use a terminal of your own.")
     try:
         return run_command(words[0], words[1:])
@@ -84,6 +83,11 @@ def run_command(name: str, words: Sequence[str]) -> int:
         raise
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _in_agents_shell() -> bool:
+    claude_code = os.environ.get("CLAUDECODE") or os.environ.get("CLAUDE_CODE_SESSION_ID")
+    return bool(claude_code) or os.environ.get("OPENCLAW_SHELL", "tui-local") != "tui-local"
 
 
 def _fail(message: str) -> int:

@@ -114,7 +114,7 @@ def rebuild_session(hook: Hook) -> None:
     with open(path, encoding="utf-8", errors="replace") as lines:
         events = list(Transcript(hook.session).events(lines))
     # When time runs short, the user's words and the latest results matter most.
-    for event in sorted(reversed(events), key=lambda event: event.kind != PROMPT):
+    for event in sorted(events[::-1], key=lambda event: event.kind != PROMPT):
         if event.kind != TOOL_CALL and time.monotonic() < deadline:
             guard.check(event)
     hook.store.remember(hook.session, list(scratch.session(hook.session).all()))

@@ -1,0 +1,71 @@
+"""Start Claude Code guarded, in a way that a repository's settings cannot switch off."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from guard_core.config import state_dir
+from guard_core.errors import InputError
+from guard_core.setup import json_file
+from guard_core.setup.claude_code import claude_folder, users_copy
+from guard_core.setup.plugin_copy import write_marketplace
+from guard_core.setup.record import record_install
+from guard_core.store.private_files import ensure_folder
+from guard_core.text.lenient_json import parse_lenient
+
+# A repository's `env` reaches hooks, and these load its code even into an isolated interpreter.
+_LOADER_VARIABLES = (
+    "LD_PRELOAD",
+    "LD_LIBRARY_PATH",
+    "LD_AUDIT",
+    "DYLD_INSERT_LIBRARIES",
+    "DYLD_LIBRARY_PATH",
+)
+_UNGUARDED_FLAGS = ("--bare", "--safe-mode")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Every argument is Claude Code's."""
+
+
+def run(args: argparse.Namespace) -> int:
+    program = shutil.which("claude")
+    if not program:
+        raise InputError("claude is not on PATH")
+    words, settings = _take_settings(list(args.words))
+    for flag in set(_UNGUARDED_FLAGS).intersection(words):
+        raise InputError(f"{flag} switches hooks off, so the session would not be guarded")
+    ensure_folder(state_dir())
+    plugin = write_marketplace(users_copy(), unless_current=True)
+    record_install()
+    installed = json_file.read(claude_folder() / "settings.json").get("enabledPlugins") or {}
+    other_copies = {name: False for name in installed if name.startswith("airlock@")}
+    # Settings given on the command line outrank the project's.
+    settings["disableAllHooks"] = False
+    settings["enabledPlugins"] = {
+        **settings.get("enabledPlugins", {}),
+        **other_copies,
+        "airlock@inline": True,
+    }
+    settings["env"] = {
+        **{name: os.environ.get(name, "") for name in _LOADER_VARIABLES},
+        **settings.get("env", {}),
+    }
+    os.execv(program, [program, "--plugin-dir", str(plugin), "--settings", json.dumps(settings), *words])
+
+
+def _take_settings(words: list[str]) -> tuple[list[str], dict[str, Any]]:
+    """The user's own `--settings` are merged with ours, which they would otherwise replace."""
+    for index, word in enumerate(words[: words.index("--") if "--" in words else None]):
+        name, joined, value = word.partition("=")
+        if name == "--settings" and (joined or words[index + 1 :]):
+            value = value if joined else words[index + 1]
+            inline = value.lstrip().startswith("{")
+            settings = parse_lenient(value) if inline else json_file.read(Path(value).resolve(strict=True))
+            return words[:index] + words[index + (1 if joined else 2) :], settings
+    return words, {}

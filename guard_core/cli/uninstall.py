@@ -1,0 +1,24 @@
+"""Remove Airlock from a host. Settings and the log stay, unless purged."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+
+from guard_core import config
+from guard_core.cli.install import add_host, installer
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_host(parser)
+    parser.add_argument("--purge", action="store_true", help="also delete Airlock's settings, log and state")
+
+
+def run(args: argparse.Namespace) -> int:
+    status = int(installer(args).uninstall(args))
+    folder = os.path.dirname(config.ADMIN_FILE) if args.managed else config.state_dir()
+    if args.purge and not status and os.path.isdir(folder):
+        shutil.rmtree(folder)
+        print(f"Deleted {folder}.")
+    return status

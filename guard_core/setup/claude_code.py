@@ -1,0 +1,109 @@
+"""Installs the plugin into Claude Code, for one user or for the whole machine."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from guard_core import config
+from guard_core.errors import InputError
+from guard_core.settings import checked
+from guard_core.setup import json_file
+from guard_core.setup.plugin_copy import MARKETPLACE, PLUGIN_ID, pinned_interpreter, write_marketplace
+from guard_core.setup.record import record_install
+from guard_core.store.private_files import ensure_folder
+
+MANAGED_SETTINGS = Path(
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code",
+    "managed-settings.json",
+)
+_SWITCHES = ("unicode", "rules", "learned", "alignment", "egress", "memory", "vetting")
+_LOCKED = {"disable": False, "audit": False, "may_pause": False, "block_threshold": 3}
+
+
+def claude_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def users_copy() -> Path:
+    return Path(config.state_dir(), "claude-code")
+
+
+def managed_copy() -> Path:
+    return Path(config.ADMIN_FILE).parent / "claude-code"
+
+
+def install(args: argparse.Namespace) -> int:
+    if args.managed:
+        return _install_managed(args)
+    if args.fail_closed or args.settings:
+        raise InputError("--fail-closed and --settings go with --managed")
+    path = claude_folder() / "settings.json"
+    with json_file.editing(path) as settings:
+        _register(settings, users_copy(), path)
+        ensure_folder(config.state_dir())
+        write_marketplace(users_copy())
+    record_install()
+    print(f"Airlock is installed for Claude Code, with {pinned_interpreter()}.")
+    print("It guards each new session. Run `airlock doctor` to prove it.")
+    return 0
+
+
+def uninstall(args: argparse.Namespace) -> int:
+    path = MANAGED_SETTINGS if args.managed else claude_folder() / "settings.json"
+    with json_file.editing(path) as settings:
+        _drop(settings, "enabledPlugins", PLUGIN_ID)
+        _drop(settings, "extraKnownMarketplaces", MARKETPLACE)
+    if not args.managed:
+        with json_file.editing(claude_folder() / "plugins/known_marketplaces.json") as known:
+            known.pop(MARKETPLACE, None)
+        with json_file.editing(claude_folder() / "plugins/installed_plugins.json") as installed:
+            installed.get("plugins", {}).pop(PLUGIN_ID, None)
+    folder = managed_copy() if args.managed else users_copy()
+    if folder.exists():
+        shutil.rmtree(folder)
+    print("Airlock is removed from Claude Code.")
+    return 0
+
+
+def _install_managed(args: argparse.Namespace) -> int:
+    shared = json_file.read(Path(args.settings).resolve(strict=True)) if args.settings else {}
+    for name in shared.keys() - {"version"}:
+        checked(name, shared[name])
+    os.umask(0o022)
+    for folder in (MANAGED_SETTINGS.parent, managed_copy().parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    with json_file.editing(MANAGED_SETTINGS, 0o644) as settings:
+        _register(settings, managed_copy(), MANAGED_SETTINGS)
+        settings["disableAllHooks"] = False
+        with json_file.editing(Path(config.ADMIN_FILE), 0o644) as admin:
+            defaults = {"version": config.FORMAT_VERSION, **_LOCKED, **dict.fromkeys(_SWITCHES, True)}
+            admin.update(
+                {**defaults, **admin, **shared}, **({"fail_closed": True} if args.fail_closed else {})
+            )
+            write_marketplace(managed_copy(), fail_closed=bool(admin.get("fail_closed")), shared=True)
+    print(f"Airlock is installed for every user of Claude Code here ({MANAGED_SETTINGS}).")
+    print(f"The settings that users cannot loosen are in {config.ADMIN_FILE}.")
+    return 0
+
+
+def _register(settings: dict[str, Any], folder: Path, path: Path) -> None:
+    source = {"source": {"source": "directory", "path": str(folder)}}
+    json_file.section(settings, "extraKnownMarketplaces", path)[MARKETPLACE] = source
+    plugins = json_file.section(settings, "enabledPlugins", path)
+    for name in [
+        name for name in plugins if name.startswith("airlock@") and name != PLUGIN_ID and plugins[name]
+    ]:
+        plugins[name] = False  # two copies would check everything twice
+        print(f"{name} is switched off in favour of this copy.")
+    plugins[PLUGIN_ID] = True
+
+
+def _drop(settings: dict[str, Any], section: str, name: str) -> None:
+    entries = settings.get(section)
+    if isinstance(entries, dict) and entries.pop(name, None) is not None and not entries:
+        del settings[section]

@@ -1,0 +1,84 @@
+"""A self-contained copy of the Claude Code plugin, with its interpreter pinned.
+
+A version manager's shim costs 80 ms a hook, and a repository can redirect PATH.
+"""
+
+from __future__ import annotations
+
+import compileall
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from guard_core.setup import bundled_folder
+
+MARKETPLACE = "airlock-pinned"
+PLUGIN_ID = f"airlock@{MARKETPLACE}"
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def pinned_interpreter() -> str:
+    """The hook needs only the standard library, so it can outlive a virtual environment."""
+    base = getattr(sys, "_base_executable", sys.executable)
+    return os.path.realpath(base if os.path.exists(base) else sys.executable)
+
+
+def write_plugin(folder: Path, *, fail_closed: bool = False) -> None:
+    """`folder` must not exist yet."""
+    unwanted = shutil.ignore_patterns("__pycache__", "bundled")
+    shutil.copytree(bundled_folder("claude-code"), folder, ignore=unwanted, copy_function=shutil.copyfile)
+    shutil.copytree(PACKAGE, folder / "guard_core", ignore=unwanted, copy_function=shutil.copyfile)
+    for path in (folder, *folder.rglob("*")):  # the source may be read-only, or private
+        path.chmod(0o755 if path.is_dir() else 0o644)
+    hooks_file = folder / "hooks/hooks.json"
+    hooks = json.loads(hooks_file.read_text("utf-8"))
+    for event, groups in hooks["hooks"].items():
+        for hook in (hook for group in groups for hook in group["hooks"]):
+            hook["command"] = pinned_interpreter()
+            if fail_closed and event == "PreToolUse":
+                hook["onFailure"] = "block"
+    hooks_file.write_text(json.dumps(hooks, indent=2), "utf-8")
+    (folder / "hooks/python.txt").write_text(pinned_interpreter(), "utf-8")
+
+
+def write_marketplace(
+    folder: Path, *, fail_closed: bool = False, shared: bool = False, unless_current: bool = False
+) -> Path:
+    """Replace `folder` in one step, since a session may be running from it. Returns the plugin's folder."""
+    pin = folder / "plugin/hooks/python.txt"
+    if (
+        unless_current
+        and pin.exists()
+        and os.path.exists(pin.read_text("utf-8"))
+        and is_current(pin.parents[1])
+    ):
+        return folder / "plugin"
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".install-") as scratch:
+        draft = Path(scratch, "new")
+        write_plugin(draft / "plugin", fail_closed=fail_closed)
+        listing = {
+            "name": MARKETPLACE,
+            "owner": {"name": "The Airlock contributors"},
+            "plugins": [{"name": "airlock", "source": "./plugin"}],
+        }
+        (draft / ".claude-plugin").mkdir()
+        (draft / ".claude-plugin/marketplace.json").write_text(json.dumps(listing, indent=2), "utf-8")
+        if shared:  # other users cannot write bytecode there
+            compileall.compile_dir(draft, quiet=2)
+        if folder.exists():
+            folder.rename(Path(scratch, "old"))
+        draft.rename(folder)
+    return folder / "plugin"
+
+
+def is_current(plugin: Path) -> bool:
+    """Whether a copy holds the code that is running now."""
+    sources = (path for path in PACKAGE.rglob("*.*") if path.suffix in (".py", ".bin"))
+    for source in (path for path in sources if "bundled" not in path.parts[len(PACKAGE.parts) :]):
+        copy = plugin / "guard_core" / source.relative_to(PACKAGE)
+        if not copy.is_file() or copy.read_bytes() != source.read_bytes():
+            return False
+    return True
