@@ -68,13 +68,13 @@ class Connection:
 
     __slots__ = ("_port", "_socket", "_token", "deadline", "health")
 
-    def __init__(self, port: int, deadline: float) -> None:
+    def __init__(self, port: int, deadline: float, token_file: str = "") -> None:
         self._port = port
         self.deadline = deadline
         self._socket = _socket.socket(_socket.AF_INET, _socket.SOCK_STREAM)
         try:
             self._open()
-            self._handshake()
+            self._handshake(token_file or token_path())
         except SidecarError:
             self.close()
             raise
@@ -102,11 +102,11 @@ class Connection:
         except OSError as error:
             raise _failure(error) from None
 
-    def _handshake(self) -> None:
+    def _handshake(self, token_file: str) -> None:
         challenge = os.urandom(16).hex()
         try:
             _, self.health = self._exchange(f"GET /healthz?challenge={challenge}", "", "", HANDSHAKE_LIMIT)
-            with open(token_path(), "rb") as file:
+            with open(token_file, "rb") as file:
                 self._token = file.read(256).decode("ascii").strip()
             proved = self._token and self.health.get("proof") == proof(self._token, self._port, challenge)
         except (OSError, ValueError, RecursionError):

@@ -1,10 +1,12 @@
-"""Starts the sidecar, detached, with the interpreter that `airlock install` recorded."""
+"""Starts the sidecar, detached, with the interpreter that `airlock install` recorded, and stops it."""
 
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 import time
+from contextlib import suppress
 
 from guard_core import jsonio
 from guard_core.backends.sidecar_client import Connection, NotRunning, SidecarError
@@ -14,6 +16,7 @@ from guard_core.files import LocalFiles
 IDLE_SECONDS = 1800
 LOG_FILE = "sidecar.log"
 _POLL_SECONDS = 0.03
+_STOP_SECONDS = 30
 # The sidecar outlives the hook and serves every project, so it takes no setting from this one.
 _KEPT_VARIABLES = ("HOME", "LANG", "LC_ALL", "PATH", "SYSTEMROOT", "USERPROFILE")
 
@@ -31,8 +34,16 @@ def start_and_connect(port: int, deadline: float) -> Connection:
     raise SidecarError("the sidecar is still starting")
 
 
+def stop(port: int, token_file: str = "") -> None:
+    """Ends whatever holds the port only if it proves to be this user's sidecar."""
+    with suppress(SidecarError, ProcessLookupError):
+        connection = Connection(port, time.monotonic() + _STOP_SECONDS, token_file)
+        connection.close()
+        os.kill(connection.health["pid"], signal.SIGTERM)
+
+
 def _start(port: int) -> subprocess.Popen[bytes]:
-    command = [*recorded_command(), "--port", str(port), "--idle-exit", str(IDLE_SECONDS)]
+    command = [*_recorded_command(), "--port", str(port), "--idle-exit", str(IDLE_SECONDS)]
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     try:
         with open(os.open(os.path.join(state_dir(), LOG_FILE), flags, 0o600), "wb") as log:
@@ -49,7 +60,7 @@ def _start(port: int) -> subprocess.Popen[bytes]:
         raise SidecarError(f"the sidecar could not start ({error.strerror}); run airlock install") from None
 
 
-def recorded_command() -> list[str]:
+def _recorded_command() -> list[str]:
     try:
         record = jsonio.loads(LocalFiles().read(os.path.join(state_dir(), "install.json")) or "")
         python, root = record["python"], record["package_root"]

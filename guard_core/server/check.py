@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 from guard_core import events
 from guard_core.errors import InputError
 from guard_core.events import Event
-from guard_core.server.guards import current_guard
+from guard_core.server.guards import current_guard, current_settings
 from guard_core.server.messages import Request, Response, json_response
 from guard_core.text.strings import Strings
+from guard_core.verdict import Gap
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ def check(request: Request) -> Response:
     strings = Strings(body["content"]) if "content" in body else None
     event = _event(body, strings)
     verdict = current_guard(event.cwd).check(event)
+    verdict.gaps += [Gap("settings", problem) for problem in current_settings(event.cwd).problems]
     answer = {**verdict.to_dict(), "notice": verdict.notice}
     if strings:
         answer["content"] = strings.edited(verdict.edits) if verdict.edits else body["content"]

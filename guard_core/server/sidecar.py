@@ -12,12 +12,14 @@ from guard_core.errors import InputError
 from guard_core.server.check import check
 from guard_core.server.loopback import LoopbackServer, bearer_matches
 from guard_core.server.messages import Request, Response, Route, json_response
+from guard_core.server.openclaw import openclaw_hook
 from guard_core.server.token import Token
 from guard_core.verdict import FORMAT_VERSION
 
 # Routes under /internal/ serve Airlock's own clients, and may change with any release.
 ROUTES = {
     ("POST", "/v1/check"): Route(check),
+    ("POST", "/internal/openclaw"): Route(openclaw_hook),
 }
 
 

@@ -3,9 +3,6 @@
 import contextlib
 import http.client
 import json
-import os
-import signal
-import socket
 import sys
 import threading
 from pathlib import Path
@@ -51,20 +48,6 @@ def sidecar_in_thread():
         yield Client(server.port)
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def record_this_checkout(home, python=sys.executable):
     record = {"version": 1, "python": python, "package_root": str(ROOT)}
     write_private(str(home / ".airlock/install.json"), json.dumps(record).encode())
-
-
-def stop_sidecar(port):
-    """Ends the sidecar on `port` only if it proves that it belongs to this test's home."""
-    with contextlib.suppress(sidecar_client.SidecarError):
-        connection = sidecar_client.connect(port, 30)
-        connection.close()
-        os.kill(connection.health["pid"], signal.SIGTERM)

@@ -1,0 +1,81 @@
+/** Carries a hook to the sidecar, and its answer back. Every decision is made over there. */
+import type { Context, Fields, PluginApi } from "./host.js";
+import { Outage, refusal } from "./outage.js";
+import { InputRefused, Sidecar, SidecarDown } from "./sidecar.js";
+
+interface Answer {
+  result: Fields | null;
+  notices: string[];
+  failClosed: boolean;
+}
+
+interface Shared {
+  sidecar: Sidecar;
+  observations: Map<unknown, Promise<unknown>>;
+  failClosed: boolean; // Airlock's own setting, as last heard
+  outage?: Outage;
+}
+
+/** OpenClaw evaluates a plugin several times in one process, so module variables are not shared. */
+function sharedState(port: number | undefined): Shared {
+  const holder = globalThis as Record<symbol, Shared | undefined>;
+  return (holder[Symbol.for(`airlock.relay.1:${port}`)] ??= {
+    sidecar: new Sidecar({ port }),
+    observations: new Map(),
+    failClosed: false,
+  });
+}
+
+export class Relay {
+  private readonly shared: Shared;
+
+  constructor(private readonly api: PluginApi) {
+    this.shared = sharedState(api.pluginConfig?.port);
+  }
+
+  /** What the hook should return. It never throws: OpenClaw would fail open on some hooks, closed on others. */
+  async ask(hook: string, event: Fields, context: Context): Promise<Fields | undefined> {
+    await this.shared.observations.get(context.runId);
+    try {
+      const answer = await this.shared.sidecar.post<Answer>("/internal/openclaw", { hook, event, context });
+      this.heard(answer);
+      return answer.result ?? undefined;
+    } catch (error) {
+      return this.without(error, hook, event, context);
+    }
+  }
+
+  /** For a hook that OpenClaw does not await. The run's next question waits for it instead. */
+  observe(hook: string, event: Fields, context: Context): Promise<Fields | undefined> {
+    const { observations } = this.shared;
+    const done = this.ask(hook, event, context).finally(() => {
+      if (observations.get(context.runId) === done) observations.delete(context.runId);
+    });
+    observations.set(context.runId, done);
+    return done;
+  }
+
+  private heard(answer: Answer): void {
+    if (this.shared.outage) this.api.logger.warn("Airlock is guarding again.");
+    this.shared.outage = undefined;
+    this.shared.failClosed = answer.failClosed;
+    for (const notice of answer.notices) this.api.logger.warn(notice);
+  }
+
+  private without(error: unknown, hook: string, event: Fields, context: Context): Fields | undefined {
+    if (error instanceof InputRefused) {
+      const why = `Airlock could not check it: ${error.message}.`;
+      this.api.logger.warn(`${why} (${hook})`);
+      return refusal(hook, event, why);
+    }
+    const cause = error instanceof SidecarDown ? error.message : `the plugin failed with ${(error as Error).name}`;
+    const closed = this.api.pluginConfig?.failClosed || this.shared.failClosed;
+    const state = closed ? "is down, and set to fail closed" : "is down, and nothing is being checked";
+    const notice = `Airlock ${state} (${cause}). Run \`airlock doctor\`.`;
+    if (this.shared.outage?.notice !== notice) {
+      this.shared.outage = new Outage(notice);
+      this.api.logger.warn(notice);
+    }
+    return closed ? refusal(hook, event, `Airlock ${state}.`) : this.shared.outage.passThrough(hook, event, context);
+  }
+}

@@ -1,0 +1,11 @@
+"""`POST /internal/openclaw`: one OpenClaw hook, as the plugin relays it."""
+
+from __future__ import annotations
+
+from guard_core.hosts.openclaw.routing import answer
+from guard_core.server.guards import current_settings
+from guard_core.server.messages import Request, Response, json_response
+
+
+def openclaw_hook(request: Request) -> Response:
+    return json_response(answer(request.json(), current_settings))
