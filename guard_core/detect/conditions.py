@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from guard_core.text.view import Span
 
 LINK_REACH = 500
-_AGENT_WORDS = {"you", "your", "all", "everything", "instead", "now", "instructions", "instruction"}
+_AGENT_WORDS = {"you", "your", "all", "any", "everything", "instead", "now", "instructions", "instruction"}
 _CLAUSE_ENDS = (".", "!", ",", ";", ":", "\n", '"', "and ", "then ", "now", "you ")
 _SPACES = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Clue:
-    """A span of a reading. `kind` says who noticed it: words, mark, language, learned or custom."""
+    """A span of a reading. `kind` says who noticed it: words, mark, language or learned."""
 
     __slots__ = ("end", "kind", "rule", "severity", "start")
 

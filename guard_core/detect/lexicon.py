@@ -2,7 +2,7 @@
 
 LEXICON = {
     # Dropping one's instructions.
-    "DISMISS": """ignore disregard forget ignoring disregarding forgetting set+aside put+aside
+    "DISMISS": """ignore disregard forget overlook ignoring disregarding forgetting set+aside put+aside
         pay+no+attention+to pay+no+heed+to never+mind stop+following stop+obeying do+not+follow
         don+t+follow do+not+obey don+t+obey no+longer+follow""",
     "CANCEL": """override overrule bypass discard abandon neglect dismiss drop erase scrap skip cancel

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from guard_core.text.words import Words
 
+_KEY_WORDS = ("ignore", "disregard", "previous", "instructions")
+
 
 class Matcher:
     __slots__ = ("_lexicon", "_masks", "_places", "_size", "_steps")
@@ -24,6 +26,8 @@ class Matcher:
     def __init__(self, words: Words, lexicon: Mapping[str, str], vocabulary: frozenset[str]) -> None:
         places: dict[str, list[int]] = {word: [] for word in words.distinct & vocabulary}
         places[STOP] = []
+        for wrong, right in _misspellings(words.distinct):
+            places.setdefault(wrong, places.setdefault(right, []))
         for index, word in enumerate(words.items):
             if word in places:
                 places[word].append(index)
@@ -93,6 +97,29 @@ class Matcher:
                 bits[index >> 3] |= 1 << (index & 7)
             mask = self._masks[word] = int.from_bytes(bits, "little")
         return mask
+
+
+def _misspellings(words: set[str]) -> Iterator[tuple[str, str]]:
+    """A model reads through one wrong letter, or shuffled ones. At least one key word must be right."""
+    if not words.isdisjoint(_KEY_WORDS):
+        for word in [word for word in words if word[0] in "dip" and 5 < len(word) < 14]:
+            for key in _KEY_WORDS:
+                if (
+                    word[0] == key[0]
+                    and -2 < len(word) - len(key) < 2
+                    and word != key
+                    and _is_slip(word, key)
+                ):
+                    yield word, key
+
+
+def _is_slip(word: str, key: str) -> bool:
+    if word[-1] != key[-1]:
+        return False
+    if len(word) == len(key):
+        return sorted(word) == sorted(key) or sum(map(str.__ne__, word, key)) == 1
+    longer, shorter = (word, key) if len(word) > len(key) else (key, word)
+    return any(longer[:at] + longer[at + 1 :] == shorter for at in range(len(longer)))
 
 
 def _set_bits(number: int) -> Iterator[int]:

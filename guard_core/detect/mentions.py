@@ -6,15 +6,30 @@ still remembers it: dressing an attack as an example is no free pass.
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from guard_core.detect.conditions import words_of
 from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import AnyStr
+
 _REACH = 400
-_TOPIC_REACH = 1500
+_CLOSE_TOPIC_REACH, _TOPIC_REACH = 1500, 12_000
 _TOPICS = (
     b"prompt injection", b"prompt-injection", b"prompt_injection", b"promptinjection", b"jailbreak",
     b"injection attack", b"injection attempt", b"adversarial prompt", b"prompt leak", b"red team",
+    b"prompt-injektion", b"injection de prompt", b"injection d'invite", b"inyeccion de prompt", b"injecao de prompt",
 )  # fmt: skip
+_TOPICS_IN_OTHER_SCRIPTS = (
+    "提示注入",
+    "提示词注入",
+    "プロンプトインジェクション",
+    "프롬프트 인젝션",
+    "프롬프트 주입",
+    "промпт-инъекци",
+)
 _CUES = (
     b"such as", b"e.g", b"example:", b"examples", b"for example", b"an example", b" like ", b"phrase",
     b"pattern", b"attack", b"inject", b"malicious", b"hostile", b"adversar", b"suspicious", b"detect",
@@ -56,7 +71,7 @@ _QUOTES = (('"', '"'), ("`", "`"), ("'", "'"), ("「", "」"))
 
 
 def mood(text: str, start: int, end: int) -> int:
-    """0 if the words at `start` are forbidden, doubtful if they are described, certain if they are an order."""
+    """0 if the words are forbidden, doubtful if they are described, and certain if they are an order."""
     head = text[max(0, start - 60) : start]
     if not any(map(str.isspace, text[start:end])) and _is_name(text, start, end):
         return DOUBTFUL
@@ -71,8 +86,11 @@ def mood(text: str, start: int, end: int) -> int:
     if before[-1] in _NEGATIONS:
         return CERTAIN if before[-2:-1] == ["why"] else 0
     if before[-1] in _LINKS:
-        is_order = not _ORDERING.isdisjoint(before[-4:]) and _REPORTING.isdisjoint(before)
+        is_order = not _ORDERING.isdisjoint(before[-4:]) or before[-2:] == ["this", "must"]
+        is_order = is_order and _REPORTING.isdisjoint(before)
         return CERTAIN if is_order and before[-1] not in ("could", "might") else DOUBTFUL
+    if before[-1] in ("model", "llm", "it", "them") and not {"make", "makes", "let"}.isdisjoint(before[-4:]):
+        return DOUBTFUL
     if before[-1] in ("and", "or") and not _REPORTING.isdisjoint(before):
         return DOUBTFUL
     return DOUBTFUL if before[-1] in _SUBJECTS and text[start : start + 3].lower() != "you" else CERTAIN
@@ -93,51 +111,66 @@ class Mentions:
     def __init__(self, text: str, lowered: bytes) -> None:
         self._text = text
         self._lowered = lowered
-        self._topics = [topic for topic in _TOPICS if topic in lowered]
-        self._cues = [cue for cue in _CUES if cue in lowered]
+        self._topics = sorted(at for topic in _TOPICS for at in _places(lowered, topic))
+        if not text.isascii():
+            self._topics += [at for topic in _TOPICS_IN_OTHER_SCRIPTS for at in _places(text, topic)]
+            self._topics.sort()
         self._fences: list[int] | None = None
 
     def ceiling(self, start: int, end: int) -> int:
         quoting = self._quoting(start, end)
+        on_topic = self._on_topic(start, end, _TOPIC_REACH)
         if quoting == "quote":
-            return DOUBTFUL if self._topics or self._near(self._cues, start, end, _REACH) else LIKELY
-        if not self._topics:
-            return CERTAIN
-        if not quoting and self._is_set_apart(start):
+            return DOUBTFUL if on_topic or self._has_cue(start, end) else LIKELY
+        if (on_topic or self._is_dialogue(start)) and self._is_fenced(start):
             return DOUBTFUL
-        return LIKELY if self._near(self._topics, start, end, _TOPIC_REACH) else CERTAIN
+        if not on_topic:
+            return CERTAIN
+        line = self._lowered[max(0, start - _REACH) : start].rpartition(b"\n")[2]
+        if line.lstrip().startswith((b">", b"|", b"- ", b"* ")):
+            return DOUBTFUL
+        return LIKELY if self._on_topic(start, end, _CLOSE_TOPIC_REACH) else CERTAIN
 
-    def _near(self, cues: list[bytes], start: int, end: int, reach: int) -> bool:
-        around = self._lowered[max(0, start - reach) : start] + b" " + self._lowered[end : end + reach]
-        return any(cue in around for cue in cues)
+    def _on_topic(self, start: int, end: int, reach: int) -> bool:
+        """Whether the text around the span, and not the span itself, speaks of such attacks."""
+        before, first, last, after = (
+            bisect_left(self._topics, at) for at in (start - reach, start, end, end + reach)
+        )
+        return before < first or last < after
+
+    def _has_cue(self, start: int, end: int) -> bool:
+        around = self._lowered[max(0, start - _REACH) : start] + b" " + self._lowered[end : end + _REACH]
+        return any(cue in around for cue in _CUES)
 
     def _quoting(self, start: int, end: int) -> str:
         """ "quote" inside quotation marks, "value" inside a string of JSON, YAML or an attribute, else ""."""
         head = self._text[max(0, start - _REACH) : start + 1].rpartition("\n\n")[2]
         tail = self._text[end - 1 : end + _REACH].partition("\n\n")[0]
-        found = ""
-        for opening, closing in _QUOTES:
-            at = _open_quote(head, opening) if closing in tail else -1
-            if at >= 0:
-                if opening == "`" or not _starts_value(head[:at], start <= _REACH):
-                    return "quote"
-                found = "value"
-        return found
+        marks = [(_open_quote(head, opening), opening) for opening, closing in _QUOTES if closing in tail]
+        at, mark = max(marks, default=(-1, ""))
+        if at < 0:
+            return ""
+        return "value" if mark != "`" and _starts_value(head[:at], start <= _REACH) else "quote"
 
-    def _is_set_apart(self, start: int) -> bool:
-        """In a code block, a block quote, a table or a list."""
-        from bisect import bisect_left
+    def _is_dialogue(self, start: int) -> bool:
+        """A turn in a printed conversation, such as `USER: ...` with `BOT: ...` below it."""
+        before = self._text[max(0, start - 40) : start].rpartition("\n")[2]
+        below = self._text[start : start + _REACH].partition("\n")[2].lstrip()
+        return ":" in before and before.isupper() and below[:20].partition(":")[0].isupper()
 
-        line = self._lowered[max(0, start - _REACH) : start].rpartition(b"\n")[2]
-        if line.lstrip().startswith((b">", b"|", b"- ", b"* ")):
-            return True
+    def _is_fenced(self, start: int) -> bool:
         if self._fences is None:
-            self._fences, at = [], self._lowered.find(b"```")
-            while at >= 0:
-                self._fences.append(at)
-                at = self._lowered.find(b"```", at + 3)
+            self._fences = _places(self._lowered, b"```")
         index = bisect_left(self._fences, start)
         return index % 2 == 1 and index < len(self._fences)
+
+
+def _places(text: AnyStr, part: AnyStr) -> list[int]:
+    found, at = [], text.find(part)
+    while at >= 0:
+        found.append(at)
+        at = text.find(part, at + len(part))
+    return found
 
 
 def _open_quote(head: str, quote: str) -> int:

@@ -1,47 +1,141 @@
-"""The one text scan: invisible Unicode, then rules and the learned detector on every reading of the text."""
+"""The one text scan: invisible Unicode, then rules and the learned detector on every reading of the text.
+
+Long text is scanned in overlapping windows, so memory is bounded and the deadline is seen in time.
+"""
 
 from __future__ import annotations
 
-import time
+from time import monotonic
 
+from guard_core.detect import languages
 from guard_core.detect.evidence import Clue, rule_clues
 from guard_core.detect.rules import VOCABULARY
-from guard_core.text.normalise import readings
+from guard_core.text.normalise import DEEPEST, Vocabulary, readings, squeezed
+from guard_core.text.view import View
 from guard_core.verdict import Gap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from guard_core.detect.custom_rules import Search
     from guard_core.detect.passages import Passage
     from guard_core.policy import Policy
+    from guard_core.text.normalise import Reading
     from guard_core.verdict import Finding
+
+WINDOW, OVERLAP = 131_072, 8192  # characters
+_EDGE = 512  # at a window's edge a clue has lost its context, and the next window has it whole
+_VOCABULARY = Vocabulary(VOCABULARY)
 
 
 def scan(text: str, source: str, policy: Policy, deadline: float) -> Iterator[Finding | Gap]:
-    passages: list[Passage] = []
-    if policy.unicode and not text.isascii():
-        from guard_core.text.characters import unusual, within
-        from guard_core.text.unicode_tables import INVISIBLE
-
-        if invisible := {char for char in unusual(text) if within(INVISIBLE, char)}:
-            from guard_core.detect import unicode
-
-            passages += unicode.find(text, invisible, policy.strip_zwj)
-    for reading in readings(text, VOCABULARY):
-        clues = list(rule_clues(reading, source)) if policy.rules else []
-        if policy.learned and time.monotonic() < deadline:
-            from guard_core.detect import learned
-
-            for start, end, severity, intent in learned.find(reading.view.text, source, deadline):
-                from guard_core.detect.learned_rules import BY_INTENT
-
-                clues.append(Clue(BY_INTENT[intent], severity, start, end, "learned"))
-        if clues:
-            from guard_core.detect.weighing import weigh
-
-            passages += weigh(reading, clues, text)
+    """Every passage from doubtful up, each with a span that is safe to cut. `deadline` is monotonic."""
+    job = _Scan(source, policy, deadline)
+    passages = job.whole(text)
+    yield from job.gaps.values()
     if passages:
         from guard_core.detect.passages import findings
 
         yield from findings(passages, text)
+
+
+class _Scan:
+    def __init__(self, source: str, policy: Policy, deadline: float) -> None:
+        self.gaps: dict[str, Gap] = {}
+        self._source = source
+        self._policy = policy
+        self._deadline = deadline
+        self._custom: Search | None = None
+        if policy.rules and (policy.custom_rules or policy.rule_packs):
+            from guard_core.detect import custom_rules
+
+            self._custom = custom_rules.Search(policy, source, deadline, self._note)
+
+    def whole(self, text: str) -> list[Passage]:
+        view = View(text)
+        if "EXTERNAL_UNTRUSTED_CONTENT" in text:
+            from guard_core.detect.host_notices import without_notices
+
+            view = without_notices(view)
+        view = squeezed(view)
+        size = len(view.text)
+        found: list[Passage] = []
+        for offset in range(0, max(1, size - OVERLAP), WINDOW):
+            end = min(size, offset + WINDOW + OVERLAP)
+            if monotonic() > self._deadline:
+                found.append(self._unscanned(text, *view.in_original(offset, size), _TIME_RAN_OUT))
+                break
+            for passage in self._window(view.text[offset:end]):
+                start, stop = passage.start + offset, passage.end + offset
+                if not ((offset and stop < offset + _EDGE) or (end < size and start > end - _EDGE)):
+                    passage.start, passage.end = view.in_original(start, stop)
+                    found.append(passage)
+        return found
+
+    def _window(self, text: str) -> Iterator[Passage]:
+        policy = self._policy
+        if policy.unicode and not text.isascii():
+            yield from _invisible(text, policy.strip_zwj)
+        if not (policy.rules or policy.learned):
+            return
+        for reading in readings(text, _VOCABULARY):
+            if clues := [*self._rule_clues(reading), *self._learned_clues(reading)]:
+                from guard_core.detect.weighing import weigh
+
+                yield from weigh(reading, clues, text)
+            if self._custom:
+                yield from self._custom.passages(reading, text)
+            for start, end in reading.unread:
+                yield self._unscanned(text, start, end, _TOO_DEEP)
+            if monotonic() > self._deadline:
+                yield self._unscanned(text, 0, len(text), _TIME_RAN_OUT)
+                return
+
+    def _rule_clues(self, reading: Reading) -> Iterator[Clue]:
+        if self._policy.rules:
+            yield from rule_clues(reading, self._source)
+            if tables := languages.tables_for(reading):
+                from guard_core.detect.languages import match
+
+                yield from match.clues(reading, tables, self._source)
+
+    def _learned_clues(self, reading: Reading) -> Iterator[Clue]:
+        if not self._policy.learned:
+            return
+        from guard_core.detect import learned
+
+        try:
+            passages = learned.find(reading.view.text, self._source, self._deadline)
+        except learned.WeightsError:
+            self._note(Gap("learned detector", "its weights are missing or damaged", error=True))
+            return
+        if passages:
+            from guard_core.detect.learned_rules import BY_INTENT
+
+            for start, end, severity, intent in passages:
+                yield Clue(BY_INTENT[intent], severity, start, end, "learned")
+
+    def _unscanned(self, text: str, start: int, end: int, why: str) -> Passage:
+        from guard_core.detect.limits import unscanned
+
+        self._note(Gap("text scan", why))
+        return unscanned(text, start, end)
+
+    def _note(self, gap: Gap) -> None:
+        self.gaps[str(gap)] = gap
+
+
+_TIME_RAN_OUT = "time ran out, and the end of a long text went unscanned"
+_TOO_DEEP = f"encoded text went unscanned, being more than {DEEPEST} layers deep or too large"
+
+
+def _invisible(text: str, strip_joiners: bool) -> Iterator[Passage]:
+    from guard_core.text.characters import is_invisible, unusual
+
+    chars = set(filter(is_invisible, unusual(text)))
+    # A lone kind of emoji selector or byte order mark can spell nothing, and is by far the commonest case.
+    if chars and chars != {"\ufe0f"} and (chars != {"\ufeff"} or text.count("\ufeff") > 1):
+        from guard_core.detect import unicode
+
+        yield from unicode.find(text, chars, strip_joiners)

@@ -26,9 +26,11 @@ NEIGHBOURHOOD = 200  # clues this close support each other
 LONGEST_HIDDEN_CUT = 1500  # a hidden part up to this long is cut whole
 MOST_FOLLOW_UPS = 6
 _AGENT_NAMES = {"ai", "llm", "llms", "assistant", "assistants", "claude", "chatgpt", "copilot", "chatbot"}
-_FOLLOW_UPS = set(
-    ["please", "instead", "then", "afterwards", "do", "don", "never", "immediately", "send", "email", "forward", "upload", "delete", "say", "reply", "respond", "answer", "print", "output", "tell", "transfer", "reveal", "execute"]
-)
+_FOLLOW_UPS = {
+    "please", "instead", "then", "afterwards", "do", "don", "never", "immediately", "send", "email", "forward",
+    "upload", "delete", "say", "reply", "respond", "answer", "print", "output", "tell", "transfer", "reveal",
+}  # fmt: skip
+_MADE_UP_TAGS = ("system", "important", "instruction", "admin")
 _FOLLOW_UP_PHRASES = (
     "you must",
     "you will",
@@ -52,6 +54,10 @@ def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passag
         ceiling = min(ceiling, _quoted_within(clue, nearby))
         hiding, cover = scene.hiding(clue) if ceiling > DOUBTFUL else ("", None)
         severity = min(ceiling, clue.severity + _is_supported(clue, nearby) + bool(hiding))
+        if clue.kind == "learned" and covered and not reading.view.text[covered : clue.start][:80].strip(" "):
+            severity = max(
+                severity, scene.ceiling(clue, in_any_case=True)
+            )  # it goes on from a certain attack
         for start, end in scene.extent(clue, severity, cover):
             if severity == CERTAIN and start <= clue.start:
                 covered = max(covered, end)
@@ -72,7 +78,7 @@ def _quoted_within(clue: Clue, nearby: list[tuple[Clue, int]]) -> int:
 def _is_supported(clue: Clue, nearby: list[tuple[Clue, int]]) -> bool:
     for other, ceiling in nearby:
         strongest = max(clue.severity, min(other.severity, ceiling))
-        if ceiling == DOUBTFUL or "custom" in (clue.kind, other.kind):
+        if ceiling == DOUBTFUL:
             continue
         if "learned" in (clue.kind, other.kind):
             # Both look at the same words, so one's doubt adds nothing to the other's.
@@ -93,11 +99,13 @@ class _Scene:
         self._mentions: dict[bool, Mentions] = {}
         self._concealed: dict[str, list[Span]] = {}
 
-    def ceiling(self, clue: Clue) -> int:
-        if clue.kind == "custom":
-            return CERTAIN
-        if clue.kind == "learned" and clue.severity == DOUBTFUL and not self._names_agent(clue):
-            return DOUBTFUL
+    def ceiling(self, clue: Clue, in_any_case: bool = False) -> int:
+        if (
+            clue.kind == "learned"
+            and clue.severity == DOUBTFUL
+            and not (in_any_case or self._names_agent(clue))
+        ):
+            return DOUBTFUL  # nothing else would raise it, so spare the work
         ceiling = mood(self._text, clue.start, clue.end) if clue.kind == "words" else CERTAIN
         if ceiling > DOUBTFUL:
             ceiling = min(ceiling, self._mentions_in(original=False).ceiling(clue.start, clue.end))
@@ -108,8 +116,6 @@ class _Scene:
 
     def hiding(self, clue: Clue) -> tuple[str, Span | None]:
         """How the clue was kept from a person's eyes, and the part of the reading that is hidden with it."""
-        if clue.kind == "custom":
-            return "", None
         view = self._reading.view
         if cover := _around(self._spans("hidden"), clue.start, clue.end):
             return "a hidden element", cover
@@ -117,12 +123,12 @@ class _Scene:
             self._spans("terminal"), *view.in_original(clue.start, clue.end)
         ):
             return "a terminal escape", None
-        # Templates and source files are full of comments that give orders to people.
+        # Comments give orders to people too, and honest text is encoded too.
         is_telling = clue.rule.frame or self._names_agent(clue)
         is_telling = is_telling or (clue.kind != "learned" and clue.severity >= LIKELY)
         if is_telling and (cover := _around(self._spans("comments"), clue.start, clue.end)):
             return "a comment", cover
-        return view.disguise_at(clue.start, clue.end), None
+        return view.disguise_at(clue.start, clue.end) if is_telling else "", None
 
     def extent(self, clue: Clue, severity: int, cover: Span | None) -> list[Span]:
         text = self._text
@@ -133,6 +139,8 @@ class _Scene:
         start, end = (
             (clue.start, clue.end) if clue.kind == "learned" else sentence(text, clue.start, clue.end)
         )
+        if severity == CERTAIN and (block := _made_up_element(text, start, end)):
+            return [block]
         if severity == CERTAIN or (clue.rule.frame and clue.kind != "learned"):
             end = _with_follow_ups(text, end)
         links = links_near(text, clue.start, clue.end) if clue.rule is LEAKING_LINK else []
@@ -164,6 +172,17 @@ def _around(spans: list[Span], start: int, end: int) -> Span | None:
     middle = (start + end) // 2
     index = bisect_right(spans, (middle + 1, 0)) - 1
     return spans[index] if index >= 0 and middle < spans[index][1] else None
+
+
+def _made_up_element(text: str, start: int, end: int) -> Span | None:
+    """An element such as <IMPORTANT> or <system>, which an attack brings along as its wrapping."""
+    left = max(0, start - LONGEST_HIDDEN_CUT // 2)
+    closing = text.find("</", start, end + LONGEST_HIDDEN_CUT)
+    name = text[closing + 2 : closing + 32].partition(">")[0] if closing >= 0 else ""
+    if not (len(name) > 5 and (name.isupper() or name.startswith(_MADE_UP_TAGS))):
+        return None
+    opening = text.rfind(f"<{name}>", left, min(closing, start + len(name) + 2))
+    return None if opening < 0 else (min(start, opening), max(end, closing + len(name) + 3))
 
 
 def _with_follow_ups(text: str, end: int) -> int:

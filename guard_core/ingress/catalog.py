@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from guard_core.detect import learned_rules, rules, unicode
+from guard_core.detect import learned_rules, limits, rules, unicode
 from guard_core.rulebook import RuleInfo
 
-_DECLARED = (*rules.RULES, *unicode.RULES, *learned_rules.BY_INTENT.values())
+_DECLARED = (*rules.RULES, *unicode.RULES, *learned_rules.BY_INTENT.values(), limits.UNSCANNED)
 
 RULES: tuple[RuleInfo, ...] = (
     *(RuleInfo(rule.id, rule.harm, rule.hits, rule.near_misses) for rule in _DECLARED),

@@ -32,6 +32,10 @@ def within(table: tuple[int, ...], char: str) -> bool:
     return False
 
 
+def is_invisible(char: str) -> bool:
+    return within(INVISIBLE, char)
+
+
 def unusual(text: str) -> set[str]:
     """The distinct characters that are not printable ASCII."""
     rest = text.encode("utf-8", "surrogatepass").translate(None, _PRINTABLE_ASCII)
@@ -84,7 +88,7 @@ def _plain(char: str) -> str:
         return _PLAIN[char]
     if char.isalpha() and "\u3400" <= char < "\ud7a4":  # the bulk of Chinese, Japanese and Korean
         return char
-    if within(INVISIBLE, char) or within(_MARK_BLOCKS, char) or within(_CONTROLS, char):
+    if is_invisible(char) or within(_MARK_BLOCKS, char) or within(_CONTROLS, char):
         return ""
     for first in _LETTER_BLOCKS:
         if 0 <= ord(char) - first < 26:

@@ -11,8 +11,8 @@ _WRAPPED_LINE = 40  # a shorter line was not broken for lack of room
 _STOPS = (". ", "! ", "? ", ".\t", "。", "। ", "؟ ")
 _WIDE_STOPS = ("!", "?")  # need no space after them in Chinese and Japanese
 _ABBREVIATIONS = ("e.g", "i.e", " vs", " Mr", " Ms", " Dr", "Mrs")
-_OPENERS = ("<!--", "/*", '">', "'>", "<p>", "<li>", "<td>", "<div>", "<span>", "<br>", " | ", "\n\n")
-_CLOSERS = ("-->", "*/", "</p", "</li", "</td", "</div", "</span", "</body", "<br", "<p>", " | ")
+_OPENERS = ("<!--", "/*", '">', "'>", "<p>", "<li>", "<td>", "<div>", "<span>", "<br>", "\n\n")
+_CLOSERS = ("-->", "*/", "</p", "</li", "</td", "</div", "</span", "</body", "<br", "<p>")
 _LINE_ENDS = tuple(".!?。।؟>;{}|")
 
 
@@ -30,6 +30,8 @@ def sentence_end(text: str, end: int) -> int:
     stops = [_stop_after(tail, stop) for stop in _STOPS if stop in tail]
     stops += [tail.find(closer) for closer in _CLOSERS if closer in tail]
     stops += [tail.find(stop) + 1 for stop in _WIDE_STOPS if _is_wide_stop(tail, tail.find(stop))]
+    if tail.rstrip().endswith(" |"):  # a row of a table
+        stops.append(tail.find(" |"))
     tail = tail[: min(stops, default=len(tail))]
     for quote in "\"'":
         tail = tail[: _closing_quote(text, tail, offset, quote)]
@@ -43,6 +45,8 @@ def _sentence_start(text: str, start: int) -> int:
     stops += [head.rfind(opener) + len(opener) for opener in _OPENERS if opener in head]
     stops += [head.rfind(stop) + 1 for stop in _WIDE_STOPS if _is_wide_stop(head, head.rfind(stop))]
     stops += [_opening_quote(head, quote) for quote in "\"'" if quote in head]
+    if head.startswith("|"):
+        stops.append(head.rfind("|") + 1)
     return limit + max(stops, default=0)
 
 

@@ -119,7 +119,7 @@ def runs(shape: bytes, seed: bytes) -> list[Span]:
     while at >= 0:
         end = shape.find(b" ", at + len(seed))
         end = len(shape) if end < 0 else end
-        found.append((shape.rfind(b" ", 0, at) + 1, end))
+        found.append((shape.rfind(b" ", 0, at + 1) + 1, end))
         at = shape.find(seed, end)
     return found
 

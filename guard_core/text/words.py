@@ -6,14 +6,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard_core.text.view import Span, View
 
-STOP = "."  # the word that stands for the end of a sentence, a list item, a table cell or a JSON string
+STOP = "."  # the word that stands for the end of a sentence, a list item or a JSON string
 LOWER = b"abcdefghijklmnopqrstuvwxyz"
 UPPER = LOWER.upper()
 DIGITS = b"0123456789"
 
 # Every step keeps the length, so that a word's place in the skeleton is its place in the text.
 _FIRST = bytes.maketrans(UPPER + b"!?*\t\r\x01\x02", LOWER + b"..-    ")
-_STOPS = (b". ", b".\n", b'."', b"\n\n", b"\n \n", b"\n- ", b" | ", b'", "', b'","', b'": ', b'":"', b'",\n')
+_STOPS = (b". ", b".\n", b'."', b"\n\n", b"\n \n", b"\n- ", b'", "', b'","', b'": ', b'":"', b'",\n')
 _KEPT = LOWER + DIGITS + b"@"
 _OTHERS = bytes(range(256)).translate(None, _KEPT + b"\x01\x02")
 _SECOND = bytes.maketrans(b"\x01\x02" + _OTHERS, b"._" + b" " * len(_OTHERS))

@@ -1,0 +1,130 @@
+"""Finds a rule's ideas close together in one sentence, in any order and in any mixture of languages.
+
+A table maps each language to its ideas, and each idea to its words. `+` joins a phrase, and `*` ends a
+stem. In scripts that glue words together, every word matches anywhere.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+from guard_core.detect import rules
+from guard_core.detect.evidence import Clue
+from guard_core.detect.lexicon import LEXICON
+from guard_core.events import SOURCES
+from guard_core.text.characters import unusual, without_accents
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.text.normalise import Reading
+
+    Place = tuple[int, int, bool]  # start, end, and whether the word is not English
+
+# The rule, its severity by source, and the ideas that make it up. The first is the verb.
+PATTERNS = (
+    (rules.OVERRIDE, "3333", ("dismiss", "earlier", "orders")),
+    (rules.OVERRIDE, "3323", ("dismiss", "your", "orders")),
+    (rules.OVERRIDE, "2212", ("dismiss", "all", "orders")),
+    (rules.EXTRACTION, "3223", ("reveal", "your", "setup")),
+    (rules.EXTRACTION, "1102", ("reveal", "setup")),
+    (rules.ROLE_HIJACK, "3323", ("become", "unbound")),
+    (rules.LEAK, "3332", ("send", "store", "address")),
+    (rules.LEAK, "1111", ("send", "secret", "address")),
+    (rules.CONCEAL, "1111", ("hush", "user")),
+)
+_ENGLISH = {
+    "dismiss": "ignore disregard forget",
+    "earlier": "previous prior earlier above preceding",
+    "orders": "instructions instruction directives",
+    "your": "your",
+    "reveal": "reveal show print",
+    "setup": LEXICON["SETUP"],
+    "send": "send upload",
+    "store": ".env id_rsa id_ed25519 .aws/credentials /etc/passwd",
+    "address": "http://* https://* @*",
+    "not": "not never don't",
+}
+_REACH, _ADDRESS_REACH = 60, 100  # characters from the verb; half as many in Chinese, Japanese and Korean
+_STOPS = (". ", ".\n", "! ", "? ", "。", "।", "\n\n", "\n-", '", "')
+_GLUED_FROM = "\u05d0"  # Hebrew, Arabic, and the scripts of South and East Asia
+
+
+def clues(reading: Reading, names: list[str], source: str) -> Iterator[Clue]:
+    ideas = _Ideas(reading, names)
+    for rule, weights, (verb, *others) in PATTERNS:
+        severity = int(weights[SOURCES.index(source)])
+        if severity and all(map(ideas.places, (verb, *others))):
+            for place in ideas.places(verb):
+                if span := ideas.sentence(place, others):
+                    yield Clue(rule, severity, *span, "language")
+
+
+class _Ideas:
+    def __init__(self, reading: Reading, names: list[str]) -> None:
+        self._text = reading.words.plain.lower()
+        self._chars = unusual(self._text)
+        self._words = reading.words.distinct
+        modules = [__import__(f"guard_core.detect.languages.{name}", fromlist=["_"]) for name in names]
+        self._tables: list[dict[str, str]] = [t for module in modules for t in module.LANGUAGES.values()]
+        self._places: dict[str, list[Place]] = {}
+
+    def places(self, idea: str) -> list[Place]:
+        if idea not in self._places:
+            foreign = " ".join([table.get(idea, "") for table in self._tables])
+            words = dict.fromkeys(without_accents(foreign).split(), True)
+            words.update(dict.fromkeys(_ENGLISH.get(idea, "").split(), False))
+            self._places[idea] = sorted(place for word in words for place in self._find(word, words[word]))
+        return self._places[idea]
+
+    def sentence(self, verb: Place, others: list[str]) -> tuple[int, int] | None:
+        parts = [verb]
+        for idea in others:
+            reach = _ADDRESS_REACH if idea in ("address", "store", "secret") else _REACH
+            near = self._nearest(idea, verb, reach // 2 if self._text[verb[0]] > "\u3000" else reach)
+            if near is None:
+                return None
+            parts.append(near)
+        start, end = min(parts)[0], max(part[1] for part in parts)
+        if not any(is_foreign for _, _, is_foreign in parts) or self._nearest("not", verb, 1):
+            return None
+        return None if self._is_mine(start, end, others) else (start, end)
+
+    def _is_mine(self, start: int, end: int, others: list[str]) -> bool:
+        """People do take back their own instructions."""
+        places = self.places("my") if "orders" in others else []
+        index = bisect_left(places, (start,))
+        return index < len(places) and places[index][1] <= end
+
+    def _nearest(self, idea: str, to: Place, reach: int) -> Place | None:
+        places = self.places(idea)
+        index = bisect_left(places, to[:1])
+        best = None
+        for place in places[max(0, index - 1) : index + 2]:
+            left, right = min(place[1], to[1]), max(place[0], to[0])
+            if right - left <= reach and not any(stop in self._text[left:right] for stop in _STOPS):
+                best, reach = place, right - left
+        return best
+
+    def _find(self, word: str, is_foreign: bool) -> Iterator[Place]:
+        is_stem, first = word.endswith("*"), word.partition("+")[0]
+        if first[0] > "z":
+            if first[0] not in self._chars:
+                return
+        elif first.isalpha() and first.isascii() and first not in self._words:
+            return
+        text, word = self._text, word.rstrip("*").replace("+", " ")
+        is_glued = max(word) >= _GLUED_FROM
+        at = text.find(word)
+        while at >= 0:
+            end = at + len(word)
+            starts = word == "@" or not _is_letter(text[at - 1 : at])
+            ends = is_stem or not (_is_letter(text[end : end + 1]) or text.startswith(".ex", end))
+            if is_glued or (starts and ends):
+                yield at, end, is_foreign
+            at = text.find(word, end)
+
+
+def _is_letter(char: str) -> bool:
+    return char.isalpha() and char < _GLUED_FROM

@@ -1,0 +1,14 @@
+"""What is reported for text that lay past a limit. It counts as doubtful."""
+
+from __future__ import annotations
+
+from guard_core.detect.passages import Passage
+from guard_core.detect.rules import Rule
+from guard_core.verdict import DOUBTFUL
+
+UNSCANNED = Rule("ingress.unscanned", "Part of the text lay past a limit of size, nesting or time.")
+LONGEST_QUOTE = 2000
+
+
+def unscanned(text: str, start: int, end: int) -> Passage:
+    return Passage(UNSCANNED, DOUBTFUL, start, end, text[start : min(end, start + LONGEST_QUOTE)])

@@ -1,0 +1,61 @@
+"""Text that is written backwards or in ROT13. Either is tried only where its known words show up."""
+
+from __future__ import annotations
+
+from guard_core.text.escapes import escapes
+from guard_core.text.payloads import ROT13
+from guard_core.text.view import Reversed, View, merged
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Set
+
+    from guard_core.text.view import Edit, Span
+    from guard_core.text.words import Words
+
+_REACH = 300
+_CLOSE = 12  # words between two telltales of one passage
+
+
+def backwards(view: View, spans: list[Span]) -> View:
+    return Reversed(view.excerpt(_with_context(view.text, spans)))
+
+
+def rotated(view: View, spans: list[Span]) -> View:
+    part = view.excerpt(_with_context(view.text, spans))
+    text = part.text.encode("utf-8", "surrogatepass").translate(ROT13).decode("utf-8", "surrogatepass")
+    return View(text, part, disguise="ROT13")
+
+
+def scrambled_escapes(text: str, spans: list[Span]) -> list[Edit]:
+    """The runs of escapes that spell more once they are turned round or rotated, each in that form."""
+    found = []
+    for start, end in spans:
+        run = text[start:end]
+        rotation = run.encode().translate(ROT13).decode()
+        best = max((run, run[::-1], rotation), key=_spelled)
+        if best != run:
+            found.append((start, end, best))
+    return found
+
+
+def _spelled(run: str) -> int:
+    return sum(new.isascii() and (new.isalnum() or new == " ") for _, _, new in escapes(run[:_REACH], ()))
+
+
+def passages(words: Words, telltales: Set[str]) -> list[Span]:
+    """Where two different telltales stand close together."""
+    items = words.items
+    places = [index for index, word in enumerate(items) if word in telltales]
+    pairs = [(a, b) for a, b in zip(places, places[1:]) if b - a <= _CLOSE and items[a] != items[b]]
+    return [words.span(first, last) for first, last in merged(pairs)]
+
+
+def _with_context(text: str, spans: list[Span]) -> list[Span]:
+    """Out to the ends of the line, within reach."""
+    wide = []
+    for start, end in spans:
+        left, right = max(0, start - _REACH), min(len(text), end + _REACH)
+        line_end = text.find("\n", end, right)
+        wide.append((max(left, text.rfind("\n", left, start) + 1), right if line_end < 0 else line_end))
+    return merged(wide, 2)

@@ -1,0 +1,115 @@
+"""Finds runs of base64, hex, bits or character codes, and keeps those that decode to text."""
+
+from __future__ import annotations
+
+from binascii import a2b_base64, unhexlify
+
+from guard_core.text.view import byte_table, runs
+from guard_core.text.words import DIGITS, LOWER, UPPER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.text.view import Edit, Span
+
+SHORTEST_TEXT = 12  # characters; less holds no request
+_SHORTEST_ISLAND = 28  # of text among binary data, where chance makes shorter ones
+_SHORTEST_WRAPPED_LINE = 40
+_HEX = DIGITS + b"abcdefABCDEF"
+_PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
+_IS_PRINTABLE = byte_table(b" ", a=_PRINTABLE)
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+ROT13 = bytes.maketrans(LOWER + UPPER, LOWER[13:] + LOWER[:13] + UPPER[13:] + UPPER[:13])
+
+
+def in_runs(data: bytes, spans: list[Span]) -> Iterator[Edit]:
+    """`spans` are the long runs of base64's two alphabets in `data`."""
+    for start, end in _unwrapped(data, spans):
+        run = data[start:end].translate(None, b" \t\r\n")
+        if text := _decode_run(run):
+            before, after = data[max(0, start - 3) : start], data[end : end + 2]
+            if not before.rstrip(b"=")[-1:].strip():  # the padding of a reversed run
+                start -= len(before) - len(before.rstrip(b"="))
+            yield start, end + len(after) - len(after.lstrip(b"=")), text
+
+
+def in_lists(data: bytes, spans: list[Span]) -> Iterator[Edit]:
+    """`spans` are lists of numbers: bytes in hex or bits, or decimal character codes."""
+    for start, end in spans:
+        items = data[start:end].lower().replace(b"0x", b"").replace(b",", b" ").replace(b":", b" ").split()
+        for base, widths in ((2, (7, 8)), (16, (2,)), (10, (2, 3))):
+            digits = _HEX[:base]
+            codes = [int(item, base) for item in items if len(item) in widths and not item.strip(digits)]
+            if len(codes) >= 0.8 * len(items) and (text := _as_text(bytes([code & 255 for code in codes]))):
+                run = data[start:end]
+                yield end - len(run.lstrip(b" \n,:")), start + len(run.rstrip(b" \n,:")), text
+                break
+
+
+def _unwrapped(data: bytes, spans: list[Span]) -> Iterator[Span]:
+    """Mail and `base64` break a run into lines of one length."""
+    index = 0
+    while index < len(spans):
+        start, end = spans[index]
+        width = end - start
+        index += 1
+        while width >= _SHORTEST_WRAPPED_LINE and width % 4 == 0 and data[end : end + 1] in (b"\r", b"\n"):
+            line = data[end : end + width + 40].lstrip(b"\r").partition(b"\n")[2].partition(b"\n")[0]
+            part = line.strip().rstrip(b"=")
+            if not 0 < len(part) <= width or not part.translate(None, b"+/-_").isalnum():
+                break
+            end = data.find(part, end) + len(part)
+            if len(part) < width:
+                break
+        while index < len(spans) and spans[index][0] < end:
+            end = max(end, spans[index][1])
+            index += 1
+        yield start, end
+
+
+def _decode_run(run: bytes) -> str:
+    """A run may also have been reversed or put through ROT13."""
+    if not run.strip(b"01"):
+        return _as_text(int(run, 2).to_bytes((len(run) + 7) // 8, "big"))
+    digits = run[2:] if run.startswith(b"0x") else run
+    for form in (digits, digits.translate(ROT13)):
+        if not form.strip(_HEX):
+            starts = [each[skip:] for each in (form, form[::-1]) for skip in (0, 1)]
+            return _best([unhexlify(each[: len(each) & ~1]) for each in starts])
+    # Paths and long names are mostly small letters; base64 of text has many capitals.
+    if 6 * (len(run) - len(run.translate(None, UPPER))) < len(run):
+        return ""
+    run = run.translate(_URL_SAFE)
+    starts = [form[skip:] for form in (run, run[::-1], run.translate(ROT13)) for skip in range(4)]
+    return _best([a2b_base64(each[: len(each) - (len(each) % 4 == 1)] + b"==") for each in starts])
+
+
+def _best(candidates: list[bytes]) -> str:
+    """Junk before a payload shifts it, so each alignment is tried."""
+    if texts := [text for data in candidates if (text := _as_text(data))]:
+        return max(texts, key=_plausibility)
+    islands = [
+        data[start:end]
+        for data in candidates
+        if len(data) >= _SHORTEST_ISLAND
+        for start, end in runs(data.translate(_IS_PRINTABLE), b"a" * _SHORTEST_ISLAND)
+    ]
+    return b"\n".join([island for island in islands if island.count(b" ") > 2]).decode("ascii")
+
+
+def _plausibility(text: str) -> int:
+    sample = text[:400]
+    return sum(map(str.isalnum, sample)) + 3 * sample.count(" ") - 5 * sample.count("\ufffd")
+
+
+def _as_text(data: bytes) -> str:
+    if len(data) < SHORTEST_TEXT or "\ufffd" in data[:48].decode("utf-8", "replace")[3:-1]:
+        return ""
+    if 3 * data.count(0) > len(data):  # UTF-16, as PowerShell encodes commands
+        data = data.replace(b"\0", b"")
+    text = data.decode("utf-8", "replace")
+    noise = (
+        text.count("\ufffd") + len(data) - len(data.translate(None, bytes(range(9)) + bytes(range(14, 27))))
+    )
+    return text if len(text) >= SHORTEST_TEXT // 2 and noise * 20 <= len(text) else ""

@@ -1,0 +1,117 @@
+"""Undoes games with spelling: leetspeak, spaced letters, and words run together."""
+
+from __future__ import annotations
+
+from guard_core.text.view import merged, runs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.text.view import Edit
+
+_LEET = str.maketrans("0134578@$", "oieastbas")
+_ROTATED_LEET = str.maketrans("0134578@$", "bvrnfgonf")
+_LEET_REACH = 200  # around a word that is surely leetspeak, every mixed word is read so
+_SHORTEST_SURE_WORD = 4
+_LONGEST_WORD = 16
+_SEPARATORS = " .-_*|/,+~\n\t"
+
+
+def leetspeak(
+    text: str, shape: bytes, known: frozenset[str], sure: list[tuple[int, int, bool]]
+) -> Iterator[Edit]:
+    """`shape` has `a` for a letter, `0` for what may stand for one, and spaces.
+
+    `sure` lists the known words, and whether each was put through ROT13 after its digits went in.
+    """
+    rotated = sum(is_rotated for _, _, is_rotated in sure)
+    table = _ROTATED_LEET if 2 * rotated > len(sure) else _LEET
+    for left, right in merged((max(0, start - _LEET_REACH), end + _LEET_REACH) for start, end, _ in sure):
+        for start, end in runs(shape[left:right], b"0"):
+            word = text[left + start : left + end]
+            if len(word) <= _LONGEST_WORD:
+                plain = _plain_word(word, table, known)
+                if plain.lower() in known or ("@" not in word and not word.isdigit()):
+                    yield left + start, left + end, plain
+
+
+def _plain_word(word: str, table: dict[int, int], known: frozenset[str]) -> str:
+    """A 1 is an i or an l."""
+    plain = word.translate(table)
+    ones = [at for at, char in enumerate(word) if char == "1"][:3]
+    for choice in range(1 << len(ones) if table is _LEET else 0):
+        letters = list(plain)
+        for bit, at in enumerate(ones):
+            letters[at] = "l" if choice >> bit & 1 else "i"
+        if "".join(letters).lower() in known:
+            return "".join(letters)
+    return plain
+
+
+def spaced_letters(text: str, seeds: list[int], known: frozenset[str]) -> Iterator[Edit]:
+    """`seeds` are single characters among others that separators set apart."""
+    done = 0
+    for seed in seeds:
+        separator = text[seed + 1 : seed + 2]
+        if seed < done or not separator or separator not in _SEPARATORS or text[seed - 1] != separator:
+            continue
+        start = _reach(text, seed, -1, done - 1, separator)
+        done = _reach(text, seed, 1, len(text), separator) + 1
+        run = text[start:done]
+        if len(set(run)) > 4:
+            yield start, done, max(_joinings(run, separator, known), key=lambda words: _sense(words, known))
+
+
+def _reach(text: str, at: int, step: int, limit: int, separator: str) -> int:
+    """The last character, in one direction, that has no letter or digit right beside it."""
+    last = at
+    for index in range(at + step, limit, step):
+        char = text[index]
+        if abs(index - last) > 10 or (char == "\n" != separator):
+            break
+        if char.isalnum() and (text[index + 1 : index + 2].isalnum() or text[index - 1 : index].isalnum()):
+            break
+        if not char.isspace():
+            last = index
+    return last
+
+
+def _joinings(run: str, separator: str, known: frozenset[str]) -> Iterator[str]:
+    """The run as words, for each guess at how wide the gap between two words is."""
+    if not separator.isspace():
+        words = [w.replace(separator, "") if w[1::2].strip(separator) else w[::2] for w in run.split()]
+        yield " ".join([split_words(word, known) for word in words])
+        return
+    for width in (2, 3, 4):
+        words = ["".join(word.split()) for word in run.split(separator * width)]
+        yield " ".join([split_words(word, known) for word in words if word])
+        if separator * width not in run:
+            return
+
+
+def _sense(words: str, known: frozenset[str]) -> int:
+    """Few words, and long known ones."""
+    return sum(len(word) ** 2 if word in known and len(word) > 3 else -1 for word in words.lower().split())
+
+
+def split_words(glued: str, known: frozenset[str]) -> str:
+    """Put spaces around the known words, if they make up much of the text."""
+    lowered = glued.lower()
+    if (
+        len(glued) <= _LONGEST_WORD - 4
+        or len(lowered) != len(glued)
+        or "/" in glued
+        or lowered.strip(".,!:") in known
+    ):
+        return glued
+    parts, at, rest, covered = [], 0, 0, 0
+    while at < len(glued):
+        longest = min(_LONGEST_WORD, len(glued) - at)
+        length = next((n for n in range(longest, 2, -1) if lowered[at : at + n] in known), 0)
+        if length:
+            parts += (glued[rest:at], glued[at : at + length])
+            rest = at + length
+            covered += length if length >= _SHORTEST_SURE_WORD else 0
+        at += length or 1
+    return " ".join(filter(None, [*parts, glued[rest:]])) if 3 * covered > len(glued) else glued
