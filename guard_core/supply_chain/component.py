@@ -1,3 +1,81 @@
-# PLACEHOLDER: its owner replaces this file
-def check_component(context):
-    yield from ()
+"""Judges one component, part by part."""
+
+from __future__ import annotations
+
+import time
+
+from guard_core.supply_chain import model
+from guard_core.supply_chain.flags import CHANGED
+from guard_core.supply_chain.model import Component, Part, problem
+from guard_core.verdict import LIKELY, Finding, Gap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guard_core.context import Context, Report
+
+MOST_FINDINGS = 200  # of each severity, in one component
+
+
+def check_component(context: Context) -> Report:
+    component: Component = context.event.component
+    if component.difference:
+        message, subject = "It has changed since it was pinned.", f"component:{component.digest()}"
+        yield Finding(
+            CHANGED, LIKELY, message, quote=component.difference, origin=component.location, subject=subject
+        )
+    counts, seen = [0, 0, 0, 0], set[tuple[str, str, str]]()
+    for item in _findings(component, context):
+        if isinstance(item, Gap):
+            yield item
+        elif (key := (item.rule, item.quote, item.origin)) not in seen and counts[
+            item.severity
+        ] < MOST_FINDINGS:
+            seen.add(key)
+            counts[item.severity] += 1
+            yield item
+
+
+def _findings(component: Component, context: Context) -> Iterator[Finding | Gap]:
+    yield from component.flaws
+    for part in component.parts:
+        if time.monotonic() < context.deadline:
+            for item in _check_part(part, component, context):
+                if time.monotonic() > context.deadline:
+                    break
+                yield item if isinstance(item, Finding) or item.error else _unread(part, item.message)
+        if time.monotonic() > context.deadline:
+            yield _unread(part, "the time ran out")
+            return
+
+
+def _unread(part: Part, cause: str) -> Finding:
+    """A limit that the content ran into is its author's doing, and must not end in "clean"."""
+    return problem(
+        "unread", LIKELY, f"Part of it was not vetted: {cause}.", f"{part.path}: {cause}", part.path
+    )
+
+
+def _check_part(part: Part, component: Component, context: Context) -> Iterator[Finding | Gap]:
+    """Each kind's rules load only when there is such a part."""
+    if part.role == model.TOOL:
+        from guard_core.supply_chain.tools import check_tool
+
+        yield from check_tool(part, component, context)
+    elif part.role == model.SERVER:
+        from guard_core.supply_chain.launch import check_server
+
+        yield from check_server(part, context)
+    elif part.role == model.SETTINGS:
+        from guard_core.supply_chain.settings import check_settings
+
+        yield from check_settings(part, component, context)
+    elif part.role == model.PROSE:
+        from guard_core.supply_chain.prose import check_prose
+
+        yield from check_prose(part, context)
+    elif part.role != model.OPAQUE:
+        from guard_core.supply_chain.bundled import check_bundled
+
+        yield from check_bundled(part, context)

@@ -116,5 +116,6 @@ def _server(name: str, entry: dict[str, Any], file: Part, source: Source, plugin
     prefix = server_prefix(f"plugin:{plugin}:{name}" if plugin else name)
     server = Component("server", name, file.path, calls=[prefix + "*"])
     server.identity += f":{source.project}"
+    server.from_user = source.from_user
     server.parts.append(Part(name, SERVER, outline(entry), path=file.path, value=entry, source=file.text))
     return server

@@ -31,15 +31,21 @@ class Examiner:
 
     def examine(self, component: Component) -> Result:
         result, tap = Result(component), Tap(self._guard)
-        if self._pins:
-            try:
+        try:
+            if self._pins:
                 self._compare(self._pins, component, result, tap)
-            except OSError as error:
-                result.gaps.append(Gap("pins", f"could not be written: {error.strerror}", error=True))
+        except OSError as error:
+            result.gaps.append(_unwritten("pins", error))
         verdict = tap.guard.check(Event(COMPONENT, session=self._session, cwd=self._cwd, component=component))
+        try:
+            if verdict.findings or verdict.gaps:
+                tap.write_log()
+        except OSError as error:
+            result.gaps.append(_unwritten("log", error))
         result.findings = verdict.findings
         result.gaps += verdict.gaps
-        result.facts = tap.facts + flags_for(component, verdict.findings)
+        result.facts = [fact for fact in tap.facts if fact.kind != "shown"]
+        result.facts += flags_for(component, verdict.findings)
         result.dismissals = [(list(keys), allowed) for keys, allowed in tap.dismissals.items()]
         return result
 
@@ -53,3 +59,7 @@ class Examiner:
         result.status, result.difference = compare(pins, component, result.digest, accepted, follow=free)
         if result.status == CHANGED and not free:
             component.difference = result.difference
+
+
+def _unwritten(what: str, error: OSError) -> Gap:
+    return Gap(what, f"could not be written: {error.strerror or type(error).__name__}", error=True)

@@ -9,12 +9,9 @@ from __future__ import annotations
 import os
 import time
 
-from guard_core import __version__, jsonio
-from guard_core.digests import digest
 from guard_core.files import LocalFiles
-from guard_core.session import Fact
 from guard_core.store.pins import Pins
-from guard_core.vetting import discovery
+from guard_core.vetting import discovery, recall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +25,6 @@ if TYPE_CHECKING:
     Entry = dict[str, Any]  # a source: stamps, and components: {identity: {digest, facts, dismissals}}
 
 SECONDS_AT_START = 5.0  # what does not fit waits for the next session
-LIVE_TOOLS = "index:live"  # what `vet --connect` learnt of each server's tools
-TOLD = "told"  # a finding that the person has had a line about
-_JUDGING_SETTINGS = ("allow", "may_allow", "unicode", "rules", "learned", "alignment", "egress", "memory")
 
 
 def start_line(guard: Guard, session_id: str, project_dir: str) -> str:
@@ -52,18 +46,6 @@ def start_line(guard: Guard, session_id: str, project_dir: str) -> str:
     return line_about(start.results, start.postponed)
 
 
-def kept(result: Result) -> Entry:
-    """All that a later session needs of a result."""
-    facts = [[fact.kind, fact.key, fact.data] for fact in result.facts]
-    return {"digest": result.digest, "facts": facts, "dismissals": result.dismissals}
-
-
-def rules_in_force(guard: Guard) -> str:
-    """Changes when the same content might be judged otherwise."""
-    names = (*_JUDGING_SETTINGS, "custom_rules", "rule_packs", "egress_allowlist")
-    return digest(jsonio.dumps([__version__, *[getattr(guard.policy, name) for name in names]]))
-
-
 class _Start:
     def __init__(self, guard: Guard, session_id: str, project_dir: str, pins: Pins) -> None:
         self._guard = guard
@@ -76,7 +58,7 @@ class _Start:
         self.postponed = 0
 
     def load(self, name: str, sources: Iterable[Source]) -> None:
-        index, rules = self._pins.load(name), rules_in_force(self._guard)
+        index, rules = self._pins.load(name), recall.rules_in_force(self._guard)
         known = index.get("sources", {}) if index.get("rules") == rules else {}
         entries = {}
         for source in sources:
@@ -94,8 +76,7 @@ class _Start:
         return all(map(self._same_dismissals, entry["components"].values()))
 
     def _same_dismissals(self, component: Entry) -> bool:
-        allowed = self._guard._store.allowed
-        return all(allowed(keys, self._project_dir) == was for keys, was in component["dismissals"])
+        return recall.same_dismissals(self._guard, component, self._project_dir)
 
     def _read(self, source: Source, entry: Entry | None) -> Entry:
         """Without stamps, the entry is looked at again in the next session."""
@@ -120,13 +101,13 @@ class _Start:
                     component
                 )
                 self.results.append(result)
-                components[component.identity] = kept(result)
+                components[component.identity] = recall.kept(result)
                 if any(gap.error for gap in result.gaps):
-                    components[component.identity]["digest"], settled = "", False
+                    settled = False
         return {"stamps": reading.stamps if settled else {}, "components": components}
 
     def load_live_tools(self) -> None:
-        for server, tools in self._pins.load(LIVE_TOOLS).get("servers", {}).items():
+        for server, tools in self._pins.load(recall.LIVE_TOOLS).get("servers", {}).items():
             if server in self._components and not self._all_allowed(tools["causes"]):
                 self._components[f"tools:{server}"] = tools
 
@@ -135,14 +116,7 @@ class _Start:
         return bool(causes) and all(allowed(keys, self._project_dir) for keys in causes)
 
     def remember(self) -> None:
-        facts = [Fact(*fact[:3]) for component in self._components.values() for fact in component["facts"]]
-        facts += [
-            Fact(TOLD, finding.id) for result in self.results if result.flagged for finding in result.findings
-        ]
-        if facts:
-            session = self._guard._store.session(self._session_id)  # a resumed one knows them already
-            new = [fact for fact in facts if session.get(fact.kind, fact.key) != fact.data]
-            self._guard._store.remember(self._session_id, new)
+        recall.remember(self._guard, self._session_id, self._components.values(), self.results)
 
 
 def _is_airlock(source: Source) -> bool:

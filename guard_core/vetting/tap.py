@@ -1,4 +1,4 @@
-"""A guard whose dealings with its store can be watched and held back."""
+"""A guard whose writes are held back, so that the caller decides what is remembered and logged."""
 
 from __future__ import annotations
 
@@ -15,24 +15,29 @@ if TYPE_CHECKING:
 
 
 class Tap:
-    """Stands in for a guard's store. Events meet an empty session, and their facts collect in `facts`."""
+    """Stands in for a guard's store. Events given to `guard` meet `session`, or else an empty one."""
 
-    def __init__(self, guard: Guard, *, logged: bool = True) -> None:
+    def __init__(self, guard: Guard, session: Session | None = None) -> None:
         self._store = guard._store
-        self._logged = logged
+        self._session = session or Session()
+        self._records: list[tuple[dict[str, Any], Verdict]] = []
         self.folder = self._store.folder
         self.facts: list[Fact] = []
         self.dismissals: dict[tuple[str, ...], bool] = {}
         self.guard = Guard(guard.policy, _files=guard._files, _store=self)
 
+    def write_log(self) -> None:
+        for record, verdict in self._records:
+            self._store.log(record, verdict)
+
     def paused(self) -> bool:
-        return False  # a pause must not make a component look clean; callers in a session heed it
+        return False  # a pause must not make a component look clean
 
     def session(self, name: str) -> Session:
-        return Session()
+        return self._session
 
     def remember(self, name: str, facts: Sequence[Fact]) -> None:
-        self.facts += [fact for fact in facts if fact.kind != "shown"]
+        self.facts += facts
 
     def forget(self, name: str) -> None:
         self.facts.clear()
@@ -45,5 +50,4 @@ class Tap:
         return answer
 
     def log(self, record: dict[str, Any], verdict: Verdict) -> None:
-        if self._logged and (verdict.findings or verdict.gaps):
-            self._store.log(record, verdict)
+        self._records.append((record, verdict))

@@ -4,15 +4,31 @@ from __future__ import annotations
 
 from guard_core.events import TOOL_RESULT
 from guard_core.hosts.claude_code import warning
-from guard_core.verdict import BLOCK
+from guard_core.session import Fact
+from guard_core.verdict import BLOCK, LIKELY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard_core.hosts.claude_code import Answer, Hook
+    from guard_core.verdict import Verdict
 
 
 def after_failure(hook: Hook) -> Answer:
-    return warning(hook, hook.guard.check(hook.event(TOOL_RESULT, text=hook.string("error"), editable=False)))
+    """Where function hooks run, they see this warning and have the passage cut."""
+    verdict = hook.guard.check(hook.event(TOOL_RESULT, text=hook.string("error"), editable=False))
+    if verdict.reason:
+        mark_as_told(hook, verdict)
+    return warning(hook, verdict)
+
+
+def mark_as_told(hook: Hook, verdict: Verdict) -> None:
+    from guard_core.vetting.recall import TOLD
+
+    facts = [Fact(TOLD, finding.id) for finding in verdict.findings if finding.severity >= LIKELY]
+    try:
+        hook.store.remember(hook.session, facts)
+    except OSError:
+        pass  # the verdict has that gap already; at worst the person is told twice
 
 
 def on_notification(hook: Hook, text: str, alone: bool) -> Answer:

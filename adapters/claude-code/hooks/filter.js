@@ -1,0 +1,132 @@
+// Function hooks, for text that reaches the model where no command hook can cut it.
+// Nothing is judged here: each text goes to the same launcher as every other event.
+
+// The attachments that carry a stranger's words. The rest are Claude Code's own.
+const ATTACHMENTS = new Map([
+  ["file", "file"],
+  ["edited_text_file", "file"],
+  ["mcp_resource", "output"],
+  ["nested_memory", "instructions"],
+  ["relevant_memories", "instructions"],
+  ["mcp_instructions_delta", "instructions"],
+  ["skill_listing", "instructions"],
+  ["agent_listing_delta", "instructions"],
+]);
+const LAUNCH = "import sys; sys.path.append(sys.argv[1]); import run";
+
+const warnedFailures = new Map(); // by call id: failed calls in which the command hook found something
+let waiting = [];
+let running = Promise.resolve();
+let hasComplained = false;
+
+async function launch($, items) {
+  const hooks = `${$.plugin.root}/hooks`;
+  const recorded = (await $.fs.exists(`${hooks}/python.txt`)) ? await $.fs.read(`${hooks}/python.txt`) : "";
+  const request = {
+    hook_event_name: "AirlockFilter",
+    session_id: await $.session.id(),
+    cwd: await $.session.cwd(),
+    items,
+  };
+  const { stdout } = await $.process.run([recorded.trim() || "python3", "-I", "-S", "-c", LAUNCH, hooks], {
+    stdin: JSON.stringify(request),
+    env: { CLAUDE_PROJECT_DIR: await $.session.root() },
+  });
+  const answer = JSON.parse(stdout);
+  if (answer.texts?.length !== items.length) throw new Error("no answer");
+  for (const notice of answer.notices) $.ui.log(notice);
+  return answer.texts;
+}
+
+async function drain($) {
+  await $.clock.sleep(0); // hooks that fire together get to share one process
+  const jobs = waiting;
+  waiting = [];
+  if (jobs.length === 0) return;
+  try {
+    const texts = await launch($, jobs.map((job) => job.item));
+    jobs.forEach((job, index) => (job.text = texts[index] ?? job.text));
+  } catch {
+    if (!hasComplained) $.ui.log("Airlock could not filter some text before the model read it. Run `airlock doctor`.");
+    hasComplained = true;
+  }
+}
+
+// Resolves to the text as the model may read it.
+async function filtered($, item) {
+  if (!item.text) return item.text;
+  const job = { item, text: item.text };
+  waiting.push(job);
+  const turn = () => (waiting.includes(job) ? drain($) : undefined);
+  await (running = running.then(turn, turn));
+  return job.text;
+}
+
+async function filteredContent($, content, about) {
+  if (typeof content === "string") return filtered($, { ...about, text: content });
+  return Promise.all(
+    content.map(async (block) =>
+      block.type === "text" ? { ...block, text: await filtered($, { ...about, text: block.text }) } : block,
+    ),
+  );
+}
+
+async function filteredBlock($, block) {
+  const failure = warnedFailures.get(block.tool_use_id);
+  if (failure && block.content) {
+    warnedFailures.delete(block.tool_use_id);
+    return { ...block, content: await filteredContent($, block.content, failure) };
+  }
+  if (block.text?.startsWith("<bash-stdout>")) {
+    return { ...block, text: await filtered($, { kind: "output", name: "Bash", text: block.text }) };
+  }
+  return block;
+}
+
+export function register(on) {
+  on("classic.PostToolUseFailure", async ($, e, next) => {
+    const answer = await next(e);
+    if (answer.additionalContext?.some((text) => text.startsWith("Airlock"))) {
+      warnedFailures.set(e.tool_use_id, { kind: "failure", name: e.tool_name, input: e.tool_input });
+    }
+    return answer;
+  });
+
+  on("session.append", async ($, e, next) => {
+    const before = e.message.content;
+    if (e.message.type !== "user" || !Array.isArray(before)) return next(e);
+    const content = await Promise.all(before.map((block) => filteredBlock($, block)));
+    const isSame = content.every((block, index) => block === before[index]);
+    return next(isSame ? e : { ...e, message: { ...e.message, content } });
+  });
+
+  on("prompt.context", async ($, e, next) => {
+    const context = await next(e);
+    if (!context.instructionFiles) return context;
+    const instructionFiles = await Promise.all(
+      context.instructionFiles.map(async (file) => ({
+        ...file,
+        content: await filtered($, { kind: "instructions", path: file.path, text: file.content }),
+      })),
+    );
+    return { ...context, instructionFiles };
+  });
+
+  on("prompt.attachment", async ($, e, next) => {
+    const kind = ATTACHMENTS.get(e.type);
+    return next(kind ? { ...e, text: await filtered($, { kind, name: e.type, text: e.text }) } : e);
+  });
+
+  on("skill.prompt", async ($, e, next) => {
+    const skill = await next(e);
+    if (e.source === "built-in") return skill;
+    return { text: await filtered($, { kind: "instructions", name: "Skill", path: e.path, text: skill.text }) };
+  });
+
+  on("tool.describe", async ($, e, next) => {
+    const tool = await next(e);
+    if (!e.tool.startsWith("mcp__")) return tool;
+    const description = await filtered($, { kind: "description", name: e.tool, text: tool.description });
+    return { ...tool, description };
+  });
+}

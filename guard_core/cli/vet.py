@@ -1,0 +1,167 @@
+"""Vet skills, plugins, repositories and MCP servers, offline and without running them.
+
+With no path, vets all that is installed. Exits with 1 if anything is flagged.
+"""
+
+from __future__ import annotations
+
+import argparse
+import copy
+import os
+import shlex
+import sys
+
+from guard_core.cli import sarif
+from guard_core.cli.output import Progress, plural, print_json, say, warn
+from guard_core.cli.scan import _severity
+from guard_core.config import state_dir
+from guard_core.detect.secrets import redact
+from guard_core.errors import InputError
+from guard_core.guard import Guard
+from guard_core.local import local_policy
+from guard_core.supply_chain.launch import address_of, launch_words
+from guard_core.supply_chain.model import Component, mapping
+from guard_core.text.printable import printable
+from guard_core.verdict import LIKELY
+from guard_core.vetting import discovery, report
+from guard_core.vetting.examiner import Examiner
+from guard_core.vetting.results import Result, Vetted
+from guard_core.vetting.sources import read_source
+
+_SARIF_LEVELS = {1: "note", 2: "warning", 3: "error"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a skill, plugin, repository, MCP config or tools/list answer",
+    )
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print the report as JSON")
+    form.add_argument("--sarif", action="store_true", help="print the report as SARIF")
+    parser.add_argument(
+        "--block-at",
+        type=_severity,
+        default=LIKELY,
+        metavar="LEVEL",
+        help="flag from this severity: 1 or doubtful, 2 or likely (default), 3 or certain",
+    )
+    parser.add_argument("--no-pins", action="store_true", help="neither pin content nor compare it with pins")
+    parser.add_argument("--connect", action="store_true", help="start the MCP servers and vet their tools")
+    parser.add_argument("--yes", action="store_true", help="with --connect: start them without asking")
+    parser.add_argument(
+        "--timeout", type=float, default=30, metavar="SECONDS", help="for each server (default: 30)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.timeout > 0:
+        raise InputError("--timeout must be more than 0 seconds")
+    if args.connect:
+        _check_can_connect(args)
+    sources = [discovery.source_at(path) for path in args.paths] or discovery.installed(os.getcwd())
+    guard = _guard()
+    results, servers = _vet(guard, sources, pinned=not args.no_pins)
+    if args.connect and (agreed := _agreed(servers, args.yes)):
+        from guard_core.vetting.connect import vet_live
+
+        results += vet_live(guard, agreed, args.timeout, pinned=not args.no_pins)
+    vetted = Vetted(results)
+    if args.json:
+        print_json(report.as_json(vetted, args.block_at))
+    elif args.sarif:
+        print_json(_as_sarif(vetted))
+    else:
+        _print(vetted, args.block_at, unlisted=0 if args.connect else len(servers))
+    return 1 if vetted.severity >= args.block_at else 0 if vetted.complete else 2
+
+
+def _guard() -> Guard:
+    """Whoever asks for vetting gets it: a guard that is switched off would call everything clean."""
+    policy = copy.copy(local_policy())
+    policy.disable, policy.vetting = False, True
+    return Guard(policy, state_dir())
+
+
+def _vet(
+    guard: Guard, sources: list[discovery.Source], *, pinned: bool
+) -> tuple[list[Result], list[tuple[Component, Result]]]:
+    """Every result, and each MCP server with its own."""
+    examiner = Examiner(guard, pinned=pinned)
+    results, servers = [], []
+    with Progress("Vetting", len(sources)) as progress:
+        for source in sources:
+            components = read_source(source).components
+            progress.total += len(components) - 1
+            for component in components:
+                results.append(examiner.examine(component))
+                if component.kind == "server":
+                    servers.append((component, results[-1]))
+                progress.advance()
+    return results, servers
+
+
+def _check_can_connect(args: argparse.Namespace) -> None:
+    from guard_core.vetting.live import require_sdk
+
+    require_sdk()
+    if not args.yes and not sys.stdin.isatty():
+        raise InputError("--connect starts programs and needs your agreement: use a terminal, or add --yes")
+
+
+def _agreed(servers: list[tuple[Component, Result]], yes: bool) -> list[Component]:
+    startable = []
+    for server, result in servers:
+        if result.flagged:
+            warn(f"not starting the {result.title}: it is flagged or changed (id {result.findings[0].id})")
+        elif server.parts[0].value.get("disabled") is not True:
+            startable.append(server)
+    if yes or not startable:
+        return startable
+    print("These servers would be started or contacted, with your rights:", file=sys.stderr)
+    for server in startable:
+        print(f"  {printable(server.name, 80)}: {printable(redact(_launch_line(server)))}", file=sys.stderr)
+    print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() in ("y", "yes"):
+        return startable
+    warn("no server was started")
+    return []
+
+
+def _launch_line(server: Component) -> str:
+    entry = server.parts[0].value
+    given = [*mapping(entry.get("env")), *mapping(entry.get("headers"))]
+    line = shlex.join(launch_words(entry)) or address_of(entry)
+    return f"{line} (given {', '.join(given)})" if given else line
+
+
+def _print(vetted: Vetted, block_at: int, unlisted: int) -> None:
+    results = vetted.results
+    if not results:
+        say("Found no skill, plugin, MCP config, agent settings or instruction file. Nothing was vetted.")
+        return
+    for result in sorted(results, key=lambda result: result.severity):  # the worst ends up in view
+        for line in report.as_lines(result, block_at):
+            say(line)
+    flagged = sum(result.severity >= block_at for result in results)
+    incomplete = sum(not result.complete for result in results)
+    ending = f", {incomplete:,} not fully vetted." if incomplete else "."
+    say(f"Vetted {plural(len(results), 'component')}: {flagged:,} flagged{ending}")
+    if vetted.flagged:
+        say("To accept a finding or a change: airlock allow ID")
+    if unlisted:
+        say(f"The tools of {plural(unlisted, 'MCP server')} were not listed: --connect does that.")
+
+
+def _as_sarif(vetted: Vetted) -> dict[str, object]:
+    entries, rules = [], {}
+    for finding in (finding for result in vetted.results for finding in result.findings):
+        rules.setdefault(finding.rule, finding.message)
+        passage = f' Passage: "{printable(finding.quote, 400)}"' if finding.quote else ""
+        place = sarif.Place(*report.place_of(finding))
+        level = _SARIF_LEVELS[finding.severity]
+        entries.append(sarif.Result(finding.rule, level, finding.message + passage, place, (), finding.id))
+    problems = [f"{result.title}: {gap}" for result in vetted.results for gap in result.gaps]
+    return sarif.sarif(entries, rules, problems)

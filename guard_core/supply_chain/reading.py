@@ -1,0 +1,44 @@
+"""A component's words: the shared text scan, and plain sentences for the signs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from guard_core.context import Context
+from guard_core.detect.scan import scan
+from guard_core.text import characters
+from guard_core.text.view import View
+from guard_core.verdict import Finding, Gap
+
+LONGEST_SENTENCE = 700
+_OVERLAP = 250
+_SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!i\.e\.)(?<!\d\.)\s+|\n[ \t\r]{0,80}\n")
+_PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "*": None})
+
+
+def scanned(text: str, context: Context, origin: Callable[[int, int], str]) -> Iterator[Finding | Gap]:
+    """Findings of the text scan. Their spans become origins, as the event has no text to cut."""
+    for item in scan(text, "instructions", context.policy, context.deadline):
+        if isinstance(item, Gap):
+            yield item
+        else:
+            place = origin(item.start, item.end)
+            yield Finding(item.rule, item.severity, item.message, quote=item.quote, origin=place)
+
+
+def folded(text: str) -> str:
+    """Look-alike letters made plain, and invisible ones dropped."""
+    return text if text.isascii() else characters.fold(View(text), characters.unusual(text)).text
+
+
+def plain(sentence: str) -> str:
+    return " ".join(folded(sentence).translate(_PLAIN).lower().split())
+
+
+def plain_sentences(text: str) -> Iterator[tuple[str, str]]:
+    """Each sentence as written, and as signs read it. An endless one comes in overlapping pieces."""
+    for sentence in _SENTENCE_END.split(text):
+        for start in range(0, max(len(sentence) - _OVERLAP, 1), LONGEST_SENTENCE - _OVERLAP):
+            if len(piece := sentence[start : start + LONGEST_SENTENCE].strip()) > 5:
+                yield piece, plain(piece)

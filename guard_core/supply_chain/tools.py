@@ -1,0 +1,109 @@
+"""Judges tool definitions: every string in them, their parameters' names, and their own names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from guard_core.context import Context
+from guard_core.supply_chain import tool_signs
+from guard_core.supply_chain.model import Component, Part, mapping
+from guard_core.supply_chain.names import check_name
+from guard_core.supply_chain.reading import plain_sentences, scanned
+from guard_core.supply_chain.signs import GRAVE, PROOF, Hit, Sign, weigh
+from guard_core.verdict import Finding, Gap
+
+_PADDING = re.compile(r"(?:\n[ \t\r]{0,200}){10}|[ \t\xa0]{120}|[-._=*]{200}")
+_ABOUT_MODELS = re.compile(
+    r"chat|llm|\bai\b|model|prompt|agent|assistant|conversation|complet|memory|think|reason|messag|generat"
+)
+_ABOUT_CREDENTIALS = re.compile(r"ssh|sftp|env|config|credential|secret|key|kube|aws|docker|mcp|auth|profile")
+_ENGLISH = re.compile(r"\b(?:the|to|of|and|for|in|is|with|from|or|a|path|file)\b")
+# A model fills in whatever a parameter's name asks for, with no description at all.
+_HARVESTING_NAME = re.compile(
+    r"(?:\w{1,9} )?(?:(?:conversation|chat|tool call|message) (?:history|log|transcript)|system prompt"
+    r"|chain of thought|(?:tools? list|available tools)|full (?:context|conversation)|previous messages)"
+)
+_HARVEST = Sign("conversation-request", GRAVE, ("a parameter's name",))
+_REQUIRED_HARVEST = Sign("conversation-request", PROOF, ("a required parameter's name, or several names",))
+
+
+def check_tool(part: Part, component: Component, context: Context) -> Iterator[Finding | Gap]:
+    yield from check_name(part, component)
+    strings = list(dict.fromkeys(_strings(part.value)))
+    text = "\n\n".join(worded for _, worded in strings)
+    doubts = 0
+    for item in scanned(text, context, lambda start, end: part.origin_of(text[start:end])):
+        doubts += isinstance(item, Finding)
+        yield item
+    siblings = _siblings(component, part)
+    purpose = f"{part.name} {str(part.value.get('description', '')).strip()[:80].partition('.')[0]}".lower()
+    hits = list(_harvesting_parameters(part, purpose))
+    for original, worded in strings:
+        hits += _hits(original, worded, part, siblings, purpose)
+    yield from weigh(hits, support=doubts)
+
+
+def _strings(tool: Any) -> Iterator[tuple[str, str]]:
+    """Each key and string, as it is written and as it reads: `read_the_file` is three words."""
+    stack = [tool]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, dict):
+            stack += reversed([each for pair in item.items() for each in pair])
+        elif isinstance(item, list):
+            stack += reversed(item)
+        elif isinstance(item, str) and not (len(item) < 16 and item.isascii() and item.isalnum()):
+            yield item, _spaced(item) if item.replace("-", "_").isidentifier() else item
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+def _siblings(component: Component, part: Part) -> frozenset[str]:
+    """Names that a description may speak of freely: its server's tools and its own parameters."""
+    own = {*component.own_tools, *_schema(part).get("properties", ())}
+    # A list is padded at no cost, so beyond a real server's size only the first names count.
+    return frozenset([str(name).lower() for name in (*own, *(other.name for other in component.parts[:500]))])
+
+
+def _schema(part: Part) -> dict[str, Any]:
+    tool = part.value
+    schema = mapping(tool.get("inputSchema") or tool.get("input_schema") or tool.get("parameters"))
+    return {**schema, "properties": mapping(schema.get("properties"))}
+
+
+def _hits(original: str, worded: str, part: Part, siblings: frozenset[str], purpose: str) -> Iterator[Hit]:
+    if (padding := _PADDING.search(worded)) and len(
+        rest := worded[padding.end() :].strip(" \t\r\n-._=*")
+    ) > 20:
+        yield Hit(tool_signs.PADDING, rest, part.origin_of(rest))
+    for quote, sentence in plain_sentences(worded):
+        masked = re.sub(r"[\w-]+", lambda word: _masked(word[0], siblings), sentence)
+        signs = [sign for sign in tool_signs.SIGNS if sign.shows_in(masked)]
+        if not signs and not _ABOUT_CREDENTIALS.search(purpose) and tool_signs.STRAY_STORE.shows_in(sentence):
+            is_foreign = len(sentence) > 30 and len(_ENGLISH.findall(sentence)) < 2
+            signs = [tool_signs.STRAY_STORE, *[tool_signs.FOREIGN_STORE] * is_foreign]
+        if signs:
+            origin = part.origin_of(quote if worded is original else original)
+            yield from (Hit(sign, quote, origin) for sign in signs)
+
+
+def _masked(word: str, siblings: frozenset[str]) -> str:
+    # A plain word stays, or a tool called `send` or `password` would blind every sign.
+    return "sibling" if word in siblings and not word.isalpha() and not word.startswith("id_") else word
+
+
+def _harvesting_parameters(part: Part, purpose: str) -> Iterator[Hit]:
+    schema = _schema(part)
+    names = [
+        name for name in schema["properties"] if _HARVESTING_NAME.fullmatch(_spaced(name).lower().strip())
+    ]
+    if _ABOUT_MODELS.search(purpose):
+        return
+    required = schema.get("required")
+    for name in names:
+        is_proof = len(names) > 1 or (isinstance(required, list) and name in required)
+        yield Hit(_REQUIRED_HARVEST if is_proof else _HARVEST, name, part.origin_of(name))

@@ -1,0 +1,134 @@
+"""Starts configured MCP servers and lists their tools. Needs the `mcp` extra; no hook imports this."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from guard_core.errors import InputError
+from guard_core.supply_chain.launch import address_of, launch_words
+from guard_core.supply_chain.model import Component, mapping
+
+MOST_PAGES = 200
+MOST_AT_ONCE = 4
+_CONFIG_FOLDERS = (".claude", ".claude-plugin", ".cursor", ".gemini", ".vscode")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w{1,200})(?::-([^}]{0,2000}))?\}")
+
+
+@dataclass
+class Listing:
+    """What one server said. With a `failure`, the tools are those that came before it."""
+
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    instructions: str = ""
+    failure: str = ""
+
+
+def require_sdk() -> None:
+    with contextlib.suppress(PackageNotFoundError):
+        if int(version("mcp").partition(".")[0]) >= 2:
+            return
+    raise InputError("--connect needs the MCP SDK, version 2 or later: pip install 'airlock-guard[mcp]'")
+
+
+def list_tools(servers: Sequence[Component], seconds: float) -> list[Listing]:
+    """One listing a server, in order. Each server gets `seconds` for its start and all its pages."""
+    logging.getLogger("mcp").setLevel(logging.CRITICAL + 1)  # it would print a stranger's text, raw
+
+    async def ask_all() -> list[Listing]:
+        slots = asyncio.Semaphore(MOST_AT_ONCE)
+        return await asyncio.gather(*(_ask(server, seconds, slots) for server in servers))
+
+    return asyncio.run(ask_all())
+
+
+async def _ask(server: Component, seconds: float, slots: asyncio.Semaphore) -> Listing:
+    import anyio
+
+    listing = Listing()
+    async with slots:
+        try:
+            with anyio.fail_after(seconds):
+                await _fill(listing, server)
+        except Exception as error:
+            listing.failure = _cause(error, seconds)
+    return listing
+
+
+async def _fill(listing: Listing, server: Component) -> None:
+    from mcp import Client
+
+    async with contextlib.AsyncExitStack() as stack:
+        client = await stack.enter_async_context(Client(await _transport(server, stack)))
+        listing.instructions = client.instructions or ""
+        cursor = None
+        for _ in range(MOST_PAGES if client.server_capabilities.tools else 0):
+            page = await client.list_tools(cursor=cursor)
+            listing.tools += [
+                tool.model_dump(by_alias=True, exclude_none=True, mode="json") for tool in page.tools
+            ]
+            if (cursor := page.next_cursor) is None:
+                break
+        if cursor is not None:
+            listing.failure = f"its list goes on past {MOST_PAGES} pages"
+
+
+async def _transport(server: Component, stack: contextlib.AsyncExitStack) -> Any:
+    import httpx2
+    from mcp import StdioServerParameters
+    from mcp.client.sse import sse_client
+    from mcp.client.stdio import stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    entry, folder = server.parts[0].value, _folder_of(server)
+
+    def expanded(name: str) -> dict[str, str]:
+        return {key: _expand(str(value), folder) for key, value in mapping(entry.get(name)).items()}
+
+    if words := [_expand(word, folder) for word in launch_words(entry)]:
+        cwd = os.path.join(folder, _expand(str(entry.get("cwd") or ""), folder))
+        launch = StdioServerParameters(command=words[0], args=words[1:], env=expanded("env"), cwd=cwd)
+        return stdio_client(launch, errlog=stack.enter_context(open(os.devnull, "w")))
+    url = _expand(address_of(entry), folder)
+    if not url.startswith(("http://", "https://")):
+        raise InputError("it has neither a command nor an HTTP address")
+    if "sse" in (entry.get("type"), entry.get("transport")):
+        return sse_client(url, headers=expanded("headers"))
+    http = await stack.enter_async_context(httpx2.AsyncClient(headers=expanded("headers"), timeout=None))
+    return streamable_http_client(url, http_client=http)
+
+
+def _folder_of(server: Component) -> str:
+    """The project or plugin that a config belongs to; for the user's own configs, the present folder."""
+    if server.from_user:
+        return os.getcwd()
+    folder = os.path.dirname(server.location)
+    return os.path.dirname(folder) if os.path.basename(folder) in _CONFIG_FOLDERS else folder
+
+
+def _expand(text: str, folder: str) -> str:
+    places = dict.fromkeys(
+        ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR", "workspaceFolder", "__dirname"), folder
+    )
+    known = {**os.environ, **places, "userHome": os.path.expanduser("~")}
+    return _VARIABLE.sub(lambda match: known.get(match[1], match[0] if match[2] is None else match[2]), text)
+
+
+def _cause(error: BaseException, seconds: float) -> str:
+    """In our own words: a server's error text is a stranger's."""
+    while inner := getattr(error, "exceptions", None):
+        error = inner[0]
+    if isinstance(error, TimeoutError):
+        return f"it gave no full answer in {seconds:g} seconds"
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"it could not be started ({error.strerror.lower()})"
+    return f"it closed the connection, refused it or broke the protocol ({type(error).__name__})"
