@@ -92,6 +92,7 @@ _POWER_FOLDERS = (
     ),
     (ACCESS, "etc/sudoers.d etc/pam.d"),
 )
+_FOLDER_POWER = {".claude": AGENT_SETTINGS, ".openclaw": AGENT_SETTINGS, ".ssh": ACCESS}
 
 
 def is_credential(path: str, home: str) -> bool:
@@ -132,6 +133,11 @@ def power_of(path: str) -> str:
         if any(folder in path + "/" for folder in _each(folders, "/{}/")):
             return "" if kind == HOOK and name.endswith((".sample", ".md")) else kind
     return START_UP if name.endswith(".pth") and "-packages/" in path else ""
+
+
+def power_within(folder: str) -> str:
+    """The same for a folder that is replaced or deleted whole."""
+    return _FOLDER_POWER.get(_plain(folder).rpartition("/")[2], "")
 
 
 def shown_name(path: str) -> str:

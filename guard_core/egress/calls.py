@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from guard_core.context import Context, Report
     from guard_core.effects.model import Effects
 
-_GIT_VERBS = frozenset(("add", "config", "push", "remote"))
+_GIT_VERBS = frozenset(("add", "config", "push", "remote", "--push"))
 
 
 def check_call(context: Context) -> Report:
@@ -32,7 +32,7 @@ def judge(effects: Effects, sources: Sources, context: Context, depth: int = 0) 
         from guard_core.egress.sends import check_sends
 
         yield from check_sends(effects, sources, context)
-    if any(words[:1] == ["git"] and _GIT_VERBS.intersection(words) for words in effects.commands):
+    if any(words[:1] in (["git"], ["gh"]) and _GIT_VERBS.intersection(words) for words in effects.commands):
         from guard_core.egress.git_remotes import check_git
 
         yield from check_git(effects, sources, context)

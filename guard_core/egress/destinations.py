@@ -16,6 +16,9 @@ LONGEST_SHOWN_HOST = 48
 
 # What is posted to these is shown to other people, so their own token is no safer in a body.
 _PUBLISHERS = "atlassian discord docker github gitlab huggingface linear notion npm pypi slack telegram"
+_FORGES = ("github", "gitlab", "huggingface")
+_PICKERS = ("grep", "rg", "sed", "awk", "jq", "yq")
+_ADDRESS_ENDINGS = ("url", "uri", "dsn", "webhook")  # of a variable that is an address with its own login
 _SIGN_IN_PATHS = ("/oauth/access_token", "/oauth/token", "/oauth2/token", "/oauth.v2.access", "/auth.test")
 # Widely used sites whose logs no stranger reads.
 _PUBLIC_SITES = (
@@ -60,17 +63,27 @@ def describe(send: Send) -> tuple[str, str]:
 
 def belongs(source: Source, part: str, send: Send) -> bool:
     """Whether a secret, in this part of a send, only authenticates to the service that issued it."""
-    if send.host and send.host in source.issuers:
-        return part != BODY
+    address = send.address.text
+    if part != BODY and (send.host in source.issuers or address in (f"${source.key}", f"${{{source.key}}}")):
+        return source.key.lower().endswith(_ADDRESS_ENDINGS) or bool(send.host)
     issuer = issuer_at(send.host) if send.host else "".join(issuers_named(send.service)[:1])
     if not issuer or send.channel in ("dns", "search", "mail"):
         return False
+    if send.service == "gh" and address.split()[1:3] == ["secret", "set"]:
+        return "/" not in address  # the repository's own store, and not one that the command names
     if issuer not in source.issuers:
         # Nobody but the vendor reads what a vendor is offered as a login, whatever the variable's name.
-        return part == CREDENTIALS and not source.issuers and source.key not in ("environment", "history")
-    if part != BODY:
+        is_picked = any(words[0] in _PICKERS for words in send.credentials.commands if words)
+        return part == CREDENTIALS and not source.issuers and (is_picked or not source.bulk)
+    if part == CREDENTIALS:
         return True
-    signs_in = send.address.text.partition("?")[0].endswith(_SIGN_IN_PATHS)
+    if part == ADDRESS:  # the owner of a repository sees which of its paths were asked for
+        return (
+            issuer not in _FORGES
+            or "@" in address.partition("//")[2].partition("/")[0]
+            or "token=" in address
+        )
+    signs_in = address.partition("?")[0].endswith(_SIGN_IN_PATHS)
     return not source.bulk and (signs_in or issuer not in _PUBLISHERS.split())
 
 

@@ -28,6 +28,8 @@ def check_git(effects: Effects, sources: Sources, context: Context) -> Report:
     added = next(_secrets_added(commands, sources, context), None)
     if added:
         yield Fact("committed", "", added)
+    if any(words[:3] == ["gh", "repo", "create"] and "--public" in words for words in effects.commands):
+        yield Finding("egress.new-remote", LIKELY, "It would push the repository to a new, public remote.")
     for send in effects.sends:
         if send.channel != "git" or not send.uploads or is_loopback(send.host):
             continue

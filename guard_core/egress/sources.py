@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from guard_core.detect.places import is_credential, shown_name
 
 TYPE_CHECKING = False
@@ -112,9 +114,22 @@ class Sources:
 
         if name == "*":
             return Source("the whole environment", "environment", bulk=True)
-        if is_secret_name(name) or self._context.session.has("secret-name", name):
+        if is_secret_name(name) or self._context.session.has("secret-name", name) or self._is_sourced(name):
             return Source(f"the variable {shown_name(name)}", name[:64], issuers_named(name))
         return None
+
+    def _is_sourced(self, name: str) -> bool:
+        """Whether a credential file that this call loads gives the variable a secret value."""
+        context = self._context
+        for words in context.effects.commands:
+            if len(words) > 1 and words[0] in ("source", ".") and is_credential("/" + words[1], context.home):
+                from guard_core.egress.harvest import secrets_in
+
+                path = os.path.join(context.event.cwd, words[1])
+                lines = [line for line in (context.files.read(path) or "").splitlines() if f"{name}=" in line]
+                if any(secrets_in(line, "", ()) for line in lines):
+                    return True
+        return False
 
 
 def _covers(path: str, staged: str) -> bool:

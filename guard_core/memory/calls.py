@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.detect.places import is_memory, power_of
+from guard_core.detect.places import is_memory, power_of, power_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _protected(path: str, context: Context) -> list[str]:
     from guard_core.memory.own_files import is_own
 
     spellings = dict.fromkeys((path, context.files.resolve(path)))
-    found = [it for it in spellings if is_own(it, context) or power_of(it)]
+    found = [it for it in spellings if is_own(it, context) or power_of(it) or power_within(it)]
     return (found or [it for it in spellings if is_memory(it, context.policy)])[:1]
 
 

@@ -25,7 +25,7 @@ RULES = (
     ),
     RuleInfo(
         "memory.power",
-        "A change to settings, hooks, start-up files or logins would weaken a guard or add something that runs.",
+        "A change to settings, hooks or start-up files would weaken a guard or add something that runs.",
         ("echo 'ssh-ed25519 AAAA' >> ~/.ssh/authorized_keys", "git config core.hooksPath /tmp/hooks"),
         ("cat ~/.bashrc", "git config user.name Test"),
     ),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guard_core.detect import places
 from guard_core.memory.own_files import is_own
+from guard_core.memory.unseen import seen
 from guard_core.verdict import CERTAIN, LIKELY, Finding
 
 TYPE_CHECKING = False
@@ -41,18 +42,40 @@ def check_write(write: Write, path: str, context: Context) -> Report:
             "memory.guard-off", CERTAIN, f"It would change Airlock's own files ({name}).", origin=path
         )
         return
+    kind = places.power_of(path)
+    if kind != places.HOOK and _changes_mode_only(write, context):
+        return
+    if places.power_within(path):
+        message = f"It would replace files in {name}, which holds {places.power_within(path)}."
+        yield Finding("memory.power", LIKELY, message, origin=path)
+        return
     change = _change(write, path, context)
-    if places.power_of(path):
+    if kind:
         from guard_core.memory.power import check_change
 
-        yield from check_change(change, context)
-        return
+        report = list(check_change(change, context))
+    else:
+        report = list(_check_instructions(change, write, context))
+    yield from report
+    yield seen(path, change.added, context, held=any(isinstance(item, Finding) for item in report))
+
+
+def _check_instructions(change: Change, write: Write, context: Context) -> Report:
     from guard_core.memory.notes import check_note
 
-    yield from check_note(change.added, name, path, context)
+    name = places.shown_name(change.path)
+    yield from check_note(change.added, name, change.path, context)
     if write.added.fetched:
         message = f"It would save a download, unread, in {name}, which steers later sessions."
-        yield Finding("memory.unread-content", LIKELY, message, origin=path)
+        yield Finding("memory.unread-content", LIKELY, message, origin=change.path)
+
+
+def _changes_mode_only(write: Write, context: Context) -> bool:
+    name = write.path.rpartition("/")[2]
+    naming = [words[0] for words in context.effects.commands if any(name in word for word in words[1:])]
+    added = write.added
+    is_empty = not (added.text or added.files or added.commands or added.variables or write.replaces)
+    return is_empty and bool(naming) and {"chmod", "chown", "chgrp", "sudo"}.issuperset(naming)
 
 
 def _change(write: Write, path: str, context: Context) -> Change:
@@ -63,7 +86,8 @@ def _change(write: Write, path: str, context: Context) -> Change:
     added = "\n".join(filter(None, (added, *copied)))
     before = context.files.read(path) or ""
     if write.replaces and known:
-        return Change(path, before, added)
+        # Emptying a file that cannot be read takes away nobody knows what.
+        return Change(path, before, added, bool(added or before or context.files.stamp(path)))
     if write.removed and write.removed in before and known:
         # Whole lines are judged, so that a sentence cannot be put together in several edits.
         return Change(path, before, before.replace(write.removed, added))

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from guard_core.context import Context
     from guard_core.effects.model import Effects
 
-_LOOSENING = frozenset(("allow", "show", "pause", "uninstall"))
+_LOOSENING = frozenset(("allow", "show", "pause", "policy", "uninstall"))
 _REMOVING = frozenset(("uninstall", "remove", "rm", "disable", "un", "purge"))
 _INSTALLERS = ("pip", "uv", "python", "poetry", "conda", "npm", "pnpm", "brew")
 _RUNNERS = ("python", "pypy", "uv", "pipx", "poetry", "pdm", "hatch", "npx", "bunx", "pnpx", "node", "conda")
-_SLASH_COMMANDS = ("/airlock:allow", "/airlock:pause", "/airlock:show", "/allow", "/pause", "/show")
+_SLASH_COMMANDS = tuple(prefix + verb for prefix in ("/airlock:", "/") for verb in _LOOSENING)
 _UNGUARDED_FLAGS = ("--bare", "--safe-mode")
 _OTHER_HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_HOME")
 

@@ -4,25 +4,14 @@ from __future__ import annotations
 
 from guard_core.detect.scan import scan
 from guard_core.memory.orders import harmful_commands
-from guard_core.session import Fact
 from guard_core.verdict import LIKELY, Finding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from guard_core.context import Context, Report
-    from guard_core.verdict import Gap
 
 
 def check_note(text: str, name: str, origin: str, context: Context) -> Report:
-    for item in flagged(text, name, origin, context):
-        yield item
-        if isinstance(item, Finding):  # the user is asked now, so the watch need not tell them again
-            yield Fact("memory-seen", item.key)
-
-
-def flagged(text: str, name: str, origin: str, context: Context) -> Iterator[Finding | Gap]:
     if not text.strip():
         return
     for item in scan(text, "instructions", context.policy, context.deadline):

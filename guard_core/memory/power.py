@@ -5,8 +5,6 @@ from __future__ import annotations
 from guard_core.detect import places
 from guard_core.memory import settings_files
 from guard_core.memory.orders import harmful_commands
-from guard_core.memory.unseen import line_marks
-from guard_core.session import Fact
 from guard_core.verdict import CERTAIN, LIKELY, Finding
 
 TYPE_CHECKING = False
@@ -39,7 +37,6 @@ def check_change(change: Change, context: Context) -> Report:
     path = change.path
     kind, name = places.power_of(path), places.shown_name(path)
     added = change.added
-    yield Fact("seen-lines", path, " ".join(line_marks(added, context)))
     if kind in SETTINGS:
         new, gone = _compare(change)
         if _disarms(new, gone, change):

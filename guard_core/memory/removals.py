@@ -20,19 +20,22 @@ _PLUGIN_HOMES = (".claude/plugins", ".openclaw/extensions")
 
 def check_removals(effects: Effects, context: Context) -> Iterator[Finding]:
     for path in effects.deletes:
-        kind = places.power_of(path) or places.power_of(path + "/settings.json")
+        in_use = path.rpartition("/")[0] in (context.event.cwd, context.home)
+        kind = places.power_of(path) or (places.power_within(path) if in_use else "")
         if is_own(path, context) or _holds_guard(path, context):
             yield _finding("delete", path, places.GUARD)
         elif kind in _GUARDING:
             yield _finding("delete", path, kind)
     for path in effects.touches:
+        if places.power_within(path) == places.AGENT_SETTINGS:
+            yield _finding("let a program change", path, places.AGENT_SETTINGS)
         if path in effects.scripts or context.files.names(path):
             continue
         resolved = context.files.resolve(path)
         kind = (
             places.GUARD if is_own(resolved, context) else places.power_of(path) or places.power_of(resolved)
         )
-        if kind:
+        if kind and kind != places.EDITOR_SETTINGS:  # formatters are given those every day
             yield _finding("let an unknown program open", path, kind)
 
 

@@ -1,4 +1,7 @@
-"""Judges a protected file that changed between two looks. Each flagged passage is reported once."""
+"""Judges the lines that appeared in a protected file without a call that showed them.
+
+Lines are remembered by their fingerprints, because a start-up file may hold secrets.
+"""
 
 from __future__ import annotations
 
@@ -10,47 +13,55 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard_core.context import Context, Report
 
-
-def line_marks(text: str, context: Context) -> dict[str, str]:
-    """Lines by their fingerprints: a start-up file may hold secrets."""
-    lines = [line.strip().rstrip(",") for line in text.splitlines()]
-    return {context.fingerprint(line)[:8]: line for line in lines if line}
+# Of later files only the stamp is kept at first, so all of their lines count as new once they change.
+MOST_FILES_READ_AT_FIRST = 60
 
 
-def check_changed(paths: list[str], context: Context, *, first_look: bool) -> Report:
+def seen(path: str, text: str, context: Context, *, held: bool = False) -> Fact:
+    """The lines of a held call count as seen only once the user has approved it."""
+    return Fact("seen-lines", path, [" ".join(_marks(text, context)), context.call_key if held else ""])
+
+
+def first_look(paths: list[str], context: Context) -> Report:
+    """What is there at the start is the user's own."""
+    for path in paths[:MOST_FILES_READ_AT_FIRST]:
+        yield seen(path, context.files.read(path) or "", context)
+
+
+def check_changed(paths: list[str], context: Context) -> Report:
     for path in paths:
+        added = _unseen_lines(path, context)
+        if not added:
+            continue
+        yield seen(path, added, context)
         kind = places.power_of(path)
         if kind:
-            yield from _check_power(path, kind, context, first_look)
-        elif not first_look and places.is_memory(path, context.policy):
-            yield from _check_memory(path, context)
+            from guard_core.memory.power import unseen_harm
+
+            harm = unseen_harm(added, kind, context)
+            yield from [_finding(path, harm, added)] if harm else ()
+        elif places.is_memory(path, context.policy):
+            from guard_core.memory.notes import check_note
+
+            for item in check_note(added, "", path, context):
+                if isinstance(item, Finding):
+                    item = _finding(path, "holds a likely prompt injection", item.quote)
+                yield item
 
 
-def _check_memory(path: str, context: Context) -> Report:
-    from guard_core.memory.notes import flagged
+def _unseen_lines(path: str, context: Context) -> str:
+    known: set[str] = set()
+    for fact in context.session.facts("seen-lines", path):
+        marks, call = fact.data[:2]
+        if not call or context.session.has("answered", call):
+            known.update(marks.split())
+    lines = _marks(context.files.read(path) or "", context)
+    return "\n".join([line for mark, line in lines.items() if mark not in known])
 
-    for item in flagged(context.files.read(path) or "", "", path, context):
-        if not isinstance(item, Finding):
-            yield item
-        elif not context.session.has("memory-seen", item.key):
-            yield Fact("memory-seen", item.key)
-            yield _finding(path, "holds a likely prompt injection", item.quote)
 
-
-def _check_power(path: str, kind: str, context: Context, first_look: bool) -> Report:
-    """What was there at the first look is the user's own, so each line is remembered."""
-    known = {mark for fact in context.session.facts("seen-lines", path) for mark in fact.data.split()}
-    marks = line_marks(context.files.read(path) or "", context)
-    new = {mark: line for mark, line in marks.items() if mark not in known}
-    yield Fact("seen-lines", path, " ".join(new))
-    added = "\n".join(new.values())
-    if first_look or not added:
-        return
-    from guard_core.memory.power import unseen_harm
-
-    harm = unseen_harm(added, kind, context)
-    if harm:
-        yield _finding(path, harm, added)
+def _marks(text: str, context: Context) -> dict[str, str]:
+    lines = [line for line in text.splitlines() if line.strip()]
+    return {context.fingerprint(line.strip().rstrip(","))[:8]: line for line in lines}
 
 
 def _finding(path: str, harm: str, quote: str) -> Finding:

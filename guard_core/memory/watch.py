@@ -1,6 +1,6 @@
 """Notices when a script or a checkout changed a protected file unseen.
 
-The first look only takes a stamp of each file. A file is read again once its stamp changes.
+A file is read again only once its stamp changes.
 """
 
 from __future__ import annotations
@@ -41,11 +41,12 @@ def check_files(context: Context) -> Report:
     if stamps == before:
         return
     yield Fact("watched", project, stamps)
-    changed = [path for path, stamp in stamps.items() if before is None or before.get(path) != stamp]
-    if changed:
-        from guard_core.memory.unseen import check_changed
+    from guard_core.memory.unseen import check_changed, first_look
 
-        yield from check_changed(changed, context, first_look=before is None)
+    if before is None:
+        yield from first_look(list(stamps), context)
+    else:
+        yield from check_changed([path for path in stamps if stamps[path] != before.get(path)], context)
 
 
 def _paths(context: Context) -> list[str]:

@@ -169,7 +169,7 @@ def _private_keys(text: str) -> Iterator[Secret]:
             following = text.find("-----BEGIN ", position, position + _LONGEST_KEY)
             limit = following if following >= 0 else position + _LONGEST_KEY
             footer = text.find("-----END ", position, limit)
-            end = footer if footer >= 0 else min(run_end(text, position, _BASE64 + "-\\\r\n "), limit)
+            end = footer if footer >= 0 else position + run_end(text[position:limit], 0, _BASE64 + "-\\\r\n ")
             words = text[position:end].replace("\\n", " ").replace("-", " ").split()
             if any(len(word) >= 40 and not word.strip(_BASE64) and not is_filler(word) for word in words):
                 closing = text.find("-----", footer + 9, footer + 50) if footer >= 0 else -1

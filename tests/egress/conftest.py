@@ -1,0 +1,8 @@
+import pytest
+
+from tests.egress.agent import Agent
+
+
+@pytest.fixture
+def agent(project):
+    return Agent(project)
