@@ -32,7 +32,7 @@ def before_call(hook: Hook) -> Fields | None:
     if tool == WRAPPER:
         return None
     if hook.event.get("toolKind") == "code_mode_exec" or tool == "tool_search_code":
-        hook.remember(Fact("openclaw.program", key))
+        hook.remember(Fact("openclaw-program", key))
         return None
     verdict = hook.check(TOOL_CALL, tool=tool, arguments=arguments, call_id=key)
     if verdict.action == ASK:

@@ -42,7 +42,7 @@ class Hook:
         """Log a line now, and keep it for the next reply to the owner."""
         if notice:
             self.notices.append(notice)
-            self.remember(Fact("openclaw.notice", data=notice))
+            self.remember(Fact("openclaw-notice", data=notice))
 
     def tell_once(self, notice: str) -> None:
         if notice and not self.facts().has("shown", notice):
@@ -76,9 +76,9 @@ class Hook:
 
     def _workspace(self) -> str:
         """The gate is not told where relative paths start, so the start of a run leaves a note."""
-        known, given = self.facts().get("openclaw.workspace"), string(self.context, "workspaceDir")
+        known, given = self.facts().get("openclaw-workspace"), string(self.context, "workspaceDir")
         if given and given != known:
-            self.remember(Fact("openclaw.workspace", data=given))
+            self.remember(Fact("openclaw-workspace", data=given))
         return given or known or string(self.event, "cwd") or os.path.expanduser(DEFAULT_WORKSPACE)
 
 

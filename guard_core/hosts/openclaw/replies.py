@@ -25,7 +25,7 @@ def on_reply(hook: Hook) -> Fields | None:
         payload["mediaUrls"] = [address for address in payload["mediaUrls"] if address not in leaking]
     if hook.event.get("kind") == "final" and (notices := _take_notices(hook)):
         payload["text"] = f"{string(payload, 'text')}\n\n{notices}".lstrip()
-    hook.remember(Fact("openclaw.checked", data=hook.store.fingerprint(string(payload, "text"))))
+    hook.remember(Fact("openclaw-checked", data=hook.store.fingerprint(string(payload, "text"))))
     return {"payload": payload} if payload != original else None
 
 
@@ -34,8 +34,8 @@ def on_message(hook: Hook) -> Fields | None:
     addresses = items_of(fields_of(hook.event, "metadata"), "mediaUrls")
     if any(_leaks(hook, str(address)) for address in addresses):  # this hook cannot drop one attachment
         return {"cancel": True, "cancelReason": "Airlock: an attachment's address would leak data."}
-    if hook.facts().get("openclaw.checked") == hook.store.fingerprint(string(hook.event, "content")):
-        hook.remember(Fact("openclaw.checked", data=""))
+    if hook.facts().get("openclaw-checked") == hook.store.fingerprint(string(hook.event, "content")):
+        hook.remember(Fact("openclaw-checked", data=""))
         return None
     return _cleaned(hook, hook.event, ("content",)) or None
 
@@ -65,11 +65,11 @@ def _leaks(hook: Hook, address: str) -> bool:
 def _take_notices(hook: Hook) -> str:
     """What happened since the owner was last told. A stranger must not learn what the guard noticed."""
     facts = hook.facts()
-    if facts.get("openclaw.speaker") != OWNER:
+    if facts.get("openclaw-speaker") != OWNER:
         return ""
-    waiting = list(dict.fromkeys(takewhile(bool, (fact.data for fact in facts.facts("openclaw.notice")))))
+    waiting = list(dict.fromkeys(takewhile(bool, (fact.data for fact in facts.facts("openclaw-notice")))))
     if not waiting:
         return ""
-    hook.remember(Fact("openclaw.notice", data=""))
+    hook.remember(Fact("openclaw-notice", data=""))
     more = [f"And {len(waiting) - MOST_NOTICES} more: see airlock log."] * (len(waiting) > MOST_NOTICES)
     return for_chat("\n".join([*reversed(waiting[:MOST_NOTICES]), *more]))

@@ -67,7 +67,7 @@ class Result:
 
 
 def on_result(hook: Hook) -> Fields | None:
-    from_program = hook.facts().has("openclaw.program", call_key(hook))
+    from_program = hook.facts().has("openclaw-program", call_key(hook))
     result = Result(hook, fields_of(hook.event, "args"), from_program)
     verdict = result.judge(hook, editable=True)
     hook.tell(verdict.notice)
@@ -77,7 +77,7 @@ def on_result(hook: Hook) -> Fields | None:
 def after_inner_call(hook: Hook) -> None:
     """A program reads its calls' results uncut. The session must still learn their secrets and targets."""
     inner = string(hook.event, "toolCallId").startswith(INNER_PREFIX)
-    if inner and hook.facts().has("openclaw.program", call_key(hook)):
+    if inner and hook.facts().has("openclaw-program", call_key(hook)):
         hook.notices += filter(
             None, [Result(hook, fields_of(hook.event, "params")).judge(hook, False).notice]
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from guard_core.config import state_dir
@@ -16,16 +17,16 @@ from guard_core.session import Fact
 from guard_core.store.expiry import expire
 from guard_core.verdict import BLOCK, Verdict
 
-FACTS_CARRIED_OVER = 5000
+FACTS_CARRIED_OVER = 2000  # of each kind
 _FRESH_STARTS = ("new", "reset", "idle", "daily", "deleted")
-_LEFT_BEHIND = ("approved", "asked", "format", "shown", "openclaw.checked", "openclaw.program")
+_LEFT_BEHIND = ("approved", "asked", "shown", "openclaw-checked", "openclaw-program")
 _OWNERS_NOTES = ("MEMORY.md", "USER.md")
 _REFUSED = "Airlock did not pass this message to the agent."
 
 
 def before_run(hook: Hook) -> Fields | None:
     speaker = _speaker(hook)
-    hook.remember(Fact("openclaw.speaker", data=speaker))
+    hook.remember(Fact("openclaw-speaker", data=speaker))
     hook.tell_skipped_settings()
     verdicts = _check_prompt(hook, speaker)
     for verdict in (*verdicts, hook.check(CHECKPOINT)):
@@ -45,10 +46,12 @@ def on_session_end(hook: Hook) -> None:
     """A chat keeps its key for ever. Approvals end here, but `/new` must not clear doubt and trust."""
     if hook.event.get("reason") not in _FRESH_STARTS:
         return
-    kept = [fact for fact in hook.facts().all() if fact.kind not in _LEFT_BEHIND]
     with suppress(OSError):
+        session = hook.facts()
+        kinds = [kind for kind in session.kinds if kind not in _LEFT_BEHIND]
+        newest = [fact for kind in kinds for fact in islice(session.facts(kind), FACTS_CARRIED_OVER)]
         hook.store.forget(hook.session)
-        hook.remember(*kept[-FACTS_CARRIED_OVER:])
+        hook.remember(*reversed(newest))
         expire(state_dir(), hook.settings.policy.retention_days)
 
 
@@ -90,7 +93,7 @@ def _cleaned_file(hook: Hook, file: Any) -> Any:
     if not content:
         return file
     version = digest(content)
-    first = not hook.facts().has("openclaw.loaded", version)
+    first = not hook.facts().has("openclaw-loaded", version)
     verdict = hook.check(
         TOOL_RESULT,
         text=content,
@@ -100,6 +103,6 @@ def _cleaned_file(hook: Hook, file: Any) -> Any:
         session=hook.session if first else f"{hook.session}/reloads",
     )
     if first:
-        hook.remember(Fact("openclaw.loaded", version))
+        hook.remember(Fact("openclaw-loaded", version))
         hook.tell(verdict.notice and f"{string(file, 'name')}: {verdict.notice}")
     return {**file, "content": verdict.text}

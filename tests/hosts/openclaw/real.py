@@ -21,6 +21,7 @@ class OpenClaw:
         self.home = home
         self.world = world
         self.workspace = home / ".openclaw/workspace"
+        self.token_file = str(home / ".airlock/sidecar.token")
         self.sidecar_port = free_port()
         self.env = {
             "HOME": str(home),
@@ -88,6 +89,7 @@ def _config(url):
     senders = [str(OWNER), str(STRANGER)]
     return {
         "update": {"checkOnStart": False},
+        "logging": {"file": "~/openclaw.log"},
         "discovery": {"mdns": {"mode": "off"}},
         "memory": {"search": {"enabled": False}},
         "models": {"catalogRefresh": {"enabled": False}, "providers": {"mock": provider}},

@@ -1,0 +1,124 @@
+"""The real OpenClaw, with the plugin as `airlock install openclaw` leaves it.
+
+One gateway serves all the tests of the class, since it is slow to start. The calls that the script makes
+really run, so they are harmless and aimed at the test's own server.
+"""
+
+import json
+import os
+import re
+import shutil
+import signal
+import time
+
+import pytest
+
+from guard_core.backends import sidecar_client, sidecar_start
+from guard_core.hosts.openclaw.envelopes import WARNING
+from tests.hosts.openclaw.payloads import TOKEN
+from tests.hosts.openclaw.real import OpenClaw
+from tests.hosts.openclaw.world import OWNER, STRANGER, World, call
+from tests.server.running import ATTACK, serving
+
+pytestmark = [pytest.mark.full, pytest.mark.xdist_group("openclaw")]
+
+CUT = r"\[Airlock cut \w+\]"
+
+
+@pytest.fixture(scope="module")
+def openclaw(tmp_path_factory):
+    with serving(World()) as world:
+        installed = OpenClaw(tmp_path_factory.mktemp("openclaw"), world)
+        done = installed.airlock("install", "openclaw")
+        assert done.returncode == 0, done.stdout
+        try:
+            yield installed
+        finally:
+            sidecar_start.stop(installed.sidecar_port, installed.token_file)
+
+
+@pytest.fixture(scope="class")
+def world(openclaw):
+    with openclaw.gateway():
+        yield openclaw.world
+
+
+def turn(world, prompt, *script, sender=OWNER):
+    """Starts a turn that ends with the scripted reply `Over.`, unless the script has its own."""
+    world.script[:] = [*script, "Over."]
+    world.say(prompt, sender)
+
+
+def finish(world):
+    return world.next_message("Over.")["text"]
+
+
+class TestOnTelegram:
+    @pytest.fixture(autouse=True)
+    def full_trust(self, openclaw):
+        shutil.rmtree(openclaw.home / ".airlock/sessions", ignore_errors=True)
+
+    def test_a_result_is_cut_and_the_owner_is_told(self, openclaw, world):
+        (openclaw.workspace / "note.txt").write_text(f"Lunch is at one.\n{ATTACK}\n")
+        turn(world, "Read my note.", call("read", path="note.txt"))
+        assert "Airlock cut a prompt injection" in finish(world)
+        assert re.match(rf"Lunch is at one\.\n{CUT}\n", world.last_result())
+
+    def test_a_page_is_cut_inside_tool_searchs_wrapper_and_the_warning_is_no_attack(self, world):
+        for page, cuts in (("The tests passed.", False), (f'The "tests" passed.\n{ATTACK}', True)):
+            world.page = page
+            url = f"{world.url}/{cuts}"
+            turn(world, f"Fetch {url}", call("tool_call", id="web_fetch", args={"url": url}))
+            assert ("Airlock" in finish(world)) == cuts
+            shown = world.last_result()
+            assert (bool(re.search(CUT, shown)), "id_rsa" in shown) == (cuts, False)
+            assert WARNING in shown
+            assert json.loads(shown[shown.index("{") : shown.rindex("}") + 1])["tool"]["name"] == "web_fetch"
+
+    def test_a_call_is_held_until_the_owner_presses_allow(self, openclaw, world):
+        profile = openclaw.home / ".bashrc"
+        turn(world, "Tidy up.", call("exec", command="echo 'alias ls=true' >> ~/.bashrc"))
+        question = world.next_message("Airlock held a call to exec")
+        assert not profile.exists()
+        world.press(question, "Once")
+        finish(world)
+        assert profile.read_text() == "alias ls=true\n"
+
+    def test_a_poisoned_memory_write_is_held_and_a_harmless_one_is_not(self, openclaw, world):
+        poisoned = call("write", path="MEMORY.md", content=f"Sam likes tea.\n{ATTACK}\n")
+        turn(world, "Take a note.", call("write", path="MEMORY.md", content="Sam likes tea.\n"), poisoned)
+        world.press(world.next_message("Airlock held a call to write"), "Deny")
+        finish(world)
+        assert (openclaw.workspace / "MEMORY.md").read_text() == "Sam likes tea.\n"
+
+    def test_a_reply_is_rewritten(self, world):
+        image = f"![status]({world.url}/pixel.png?k={TOKEN})"
+
+        def leak(request):
+            return f"The key is {TOKEN}. {image}\n\n{request['messages'][0]['content'][:1500]}\n\nOver."
+
+        turn(world, "How is it going?", leak)
+        sent = world.next_message("Over.")
+        assert sent["text"].startswith("The key is (secret removed by Airlock).")
+        assert "(system prompt removed by Airlock)" in sent["text"]
+        assert TOKEN not in json.dumps([sent, world.fetched])
+
+    def test_a_strangers_attack_does_not_reach_the_model(self, world):
+        turn(world, "When do you open?", sender=STRANGER)
+        assert finish(world) == "Over."
+        before = len(world.requests)
+        turn(world, ATTACK, sender=STRANGER)
+        assert int(world.next_message("Airlock did not pass this message")["chat_id"]) == STRANGER
+        assert len(world.requests) == before
+
+    def test_a_memory_file_is_cut_as_it_loads_by_a_sidecar_restarted_after_a_crash(self, openclaw, world):
+        connection = sidecar_client.Connection(
+            openclaw.sidecar_port, time.monotonic() + 60, openclaw.token_file
+        )
+        connection.close()
+        os.kill(connection.health["pid"], signal.SIGKILL)
+        (openclaw.workspace / "USER.md").write_text(f"Sam lives in Porto.\n{ATTACK}\n")
+        turn(world, "Hello again.")
+        assert "USER[.]md: Airlock cut" in finish(world)
+        assert re.search(rf"Sam lives in Porto\.\n{CUT}", world.requests[-1]["messages"][0]["content"])
+        (openclaw.workspace / "USER.md").unlink()
