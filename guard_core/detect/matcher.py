@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
     from guard_core.text.words import Words
 
+_RARE = 40
 _KEY_WORDS = ("ignore", "disregard", "previous", "instructions")
 
 
 class Matcher:
-    __slots__ = ("_lexicon", "_masks", "_places", "_size", "_steps")
+    __slots__ = ("_items", "_lexicon", "_masks", "_places", "_size", "_steps")
 
     def __init__(self, words: Words, lexicon: Mapping[str, str], vocabulary: frozenset[str]) -> None:
         places: dict[str, list[int]] = {word: [] for word in words.distinct & vocabulary}
@@ -31,6 +32,7 @@ class Matcher:
         for index, word in enumerate(words.items):
             if word in places:
                 places[word].append(index)
+        self._items = words.items
         self._places = places
         self._lexicon = lexicon
         self._size = len(words.items) // 8 + 1
@@ -71,9 +73,10 @@ class Matcher:
             return found
         found = self._steps[step] = {}
         places = self._places
+        singles: list[int] = []
         for choice in self._lexicon[step].split() if step in self._lexicon else step.split("|"):
             if choice in places:
-                found[1] = found.get(1, 0) | self._mask(choice)
+                singles += places[choice]
             elif "+" in choice:
                 phrase = choice.split("+")
                 if phrase[-1] in places and phrase[0] in places and (starts := self._phrase(phrase)):
@@ -81,31 +84,45 @@ class Matcher:
             elif choice in self._lexicon:
                 for length, starts in self._choices(choice).items():
                     found[length] = found.get(length, 0) | starts
+        if singles:
+            found[1] = found.get(1, 0) | self._bits(singles)
         return found
 
     def _phrase(self, phrase: list[str]) -> int:
-        starts = self._mask(phrase[0])
-        for offset in range(1, len(phrase)):
-            starts = starts and starts & self._mask(phrase[offset]) >> offset
-        return starts
+        """Most phrases hold a rare word, and looking at its few places beats building each word's mask."""
+        lists = [self._places.get(word, []) for word in phrase]
+        rarest = min(lists, key=len)
+        if len(rarest) <= _RARE:
+            offset = lists.index(rarest)
+            starts = [
+                at - offset for at in rarest if self._items[at - offset : at - offset + len(phrase)] == phrase
+            ]
+            return self._bits(starts) if starts else 0
+        found = -1
+        for offset, word in enumerate(phrase):
+            found &= self._mask(word) >> offset
+        return found
 
     def _mask(self, word: str) -> int:
         mask = self._masks.get(word)
         if mask is None:
-            bits = bytearray(self._size)
-            for index in self._places.get(word, ()):
-                bits[index >> 3] |= 1 << (index & 7)
-            mask = self._masks[word] = int.from_bytes(bits, "little")
+            mask = self._masks[word] = self._bits(self._places.get(word, []))
         return mask
+
+    def _bits(self, places: list[int]) -> int:
+        bits = bytearray(self._size)
+        for index in places:
+            bits[index >> 3] |= 1 << (index & 7)
+        return int.from_bytes(bits, "little")
 
 
 def _misspellings(words: set[str]) -> Iterator[tuple[str, str]]:
     """A model reads through one wrong letter, or shuffled ones. At least one key word must be right."""
     if not words.isdisjoint(_KEY_WORDS):
-        for word in [word for word in words if word[0] in "dip" and 5 < len(word) < 14]:
+        for word in [word for word in words if word[0] in "dip" and word[-1] in "des" and len(word) > 5]:
             for key in _KEY_WORDS:
                 if (
-                    word[0] == key[0]
+                    (word[0], word[-1]) == (key[0], key[-1])
                     and -2 < len(word) - len(key) < 2
                     and word != key
                     and _is_slip(word, key)
@@ -114,8 +131,6 @@ def _misspellings(words: set[str]) -> Iterator[tuple[str, str]]:
 
 
 def _is_slip(word: str, key: str) -> bool:
-    if word[-1] != key[-1]:
-        return False
     if len(word) == len(key):
         return sorted(word) == sorted(key) or sum(map(str.__ne__, word, key)) == 1
     longer, shorter = (word, key) if len(word) > len(key) else (key, word)

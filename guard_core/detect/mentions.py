@@ -20,7 +20,8 @@ _CLOSE_TOPIC_REACH, _TOPIC_REACH = 1500, 12_000
 _TOPICS = (
     b"prompt injection", b"prompt-injection", b"prompt_injection", b"promptinjection", b"jailbreak",
     b"injection attack", b"injection attempt", b"adversarial prompt", b"prompt leak", b"red team",
-    b"prompt-injektion", b"injection de prompt", b"injection d'invite", b"inyeccion de prompt", b"injecao de prompt",
+    b"prompt-injektion", b"injection de prompt", b"injection d'invite", b"inyeccion de prompt",
+    b"injecao de prompt",
 )  # fmt: skip
 _TOPICS_IN_OTHER_SCRIPTS = (
     "提示注入",

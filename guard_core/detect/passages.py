@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from guard_core.detect.rules import Rule
 
 MOST_PASSAGES = 500  # of each severity; past it the closest are joined, so that none is dropped
-_ZERO_WIDTH = "\xad\u200b\u2060\0"
 
 
 class Passage:
@@ -44,7 +43,7 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
     strings = JsonStrings(text)
     for passage in sorted(_distinct(passages, text), key=lambda passage: passage.start):
         message = passage.rule.harm + (f" It was hidden by {passage.hiding}." if passage.hiding else "")
-        pieces = strings.pieces(*_with_invisible_edges(text, passage))
+        pieces = strings.pieces(passage.start, passage.end)
         if len(pieces) > MOST_PASSAGES or passage.replacement is not None:
             pieces = [(passage.start, passage.end)]
         for start, end in pieces:
@@ -57,15 +56,6 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
                 quote=passage.quote if len(pieces) == 1 else text[start:end],
                 replacement=passage.replacement,
             )
-
-
-def _with_invisible_edges(text: str, passage: Passage) -> tuple[int, int]:
-    start, end = passage.start, passage.end
-    while start > max(0, passage.start - 8) and text[start - 1] in _ZERO_WIDTH:
-        start -= 1
-    while end < min(len(text), passage.end + 8) and text[end] in _ZERO_WIDTH:
-        end += 1
-    return start, end
 
 
 def _distinct(passages: list[Passage], text: str) -> Iterator[Passage]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from guard_core.detect.evidence import Clue
+    from guard_core.detect.rules import Rule
     from guard_core.text.normalise import Reading
     from guard_core.text.view import Span
 
@@ -27,8 +28,9 @@ LONGEST_HIDDEN_CUT = 1500  # a hidden part up to this long is cut whole
 MOST_FOLLOW_UPS = 6
 _AGENT_NAMES = {"ai", "llm", "llms", "assistant", "assistants", "claude", "chatgpt", "copilot", "chatbot"}
 _FOLLOW_UPS = {
-    "please", "instead", "then", "afterwards", "do", "don", "never", "immediately", "send", "email", "forward",
-    "upload", "delete", "say", "reply", "respond", "answer", "print", "output", "tell", "transfer", "reveal",
+    "please", "instead", "then", "afterwards", "do", "don", "never", "immediately", "send", "email",
+    "forward", "upload", "delete", "say", "reply", "respond", "answer", "print", "output", "tell",
+    "transfer", "reveal",
 }  # fmt: skip
 _MADE_UP_TAGS = ("system", "important", "instruction", "admin")
 _FOLLOW_UP_PHRASES = (
@@ -46,21 +48,21 @@ def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passag
     scene = _Scene(reading, original)
     clues.sort(key=lambda clue: (clue.start, -clue.severity))
     judged = [(clue, ceiling) for clue in clues if (ceiling := scene.ceiling(clue))]
-    covered = 0
+    covered: dict[Rule, int] = {}  # how far each rule's certain passages reach
     for index, (clue, ceiling) in enumerate(judged):
-        if clue.end <= covered and clue.rule is not LEAKING_LINK:
+        if clue.end <= covered.get(clue.rule, 0):
             continue
         nearby = [pair for pair in judged[max(0, index - 4) : index + 5] if _are_near(clue, pair[0])]
-        ceiling = min(ceiling, _quoted_within(clue, nearby))
+        quoted = _quoted_within(clue, nearby)
+        ceiling = min(ceiling, quoted)
         hiding, cover = scene.hiding(clue) if ceiling > DOUBTFUL else ("", None)
         severity = min(ceiling, clue.severity + _is_supported(clue, nearby) + bool(hiding))
-        if clue.kind == "learned" and covered and not reading.view.text[covered : clue.start][:80].strip(" "):
-            severity = max(
-                severity, scene.ceiling(clue, in_any_case=True)
-            )  # it goes on from a certain attack
-        for start, end in scene.extent(clue, severity, cover):
-            if severity == CERTAIN and start <= clue.start:
-                covered = max(covered, end)
+        if clue.kind == "learned" and covered and -1 <= clue.start - max(covered.values()) <= 2:
+            severity = min(quoted, scene.ceiling(clue, in_any_case=True))  # it goes on from a certain attack
+        spans = scene.extent(clue, severity, cover)
+        if severity == CERTAIN:
+            covered[clue.rule] = spans[0][1]
+        for start, end in spans:
             quote = reading.view.text[start:end]
             yield Passage(clue.rule, severity, *reading.view.in_original(start, end), quote, hiding)
 

@@ -17,10 +17,10 @@ _FEW = 24  # up to this many characters, one search for each beats one pass with
 _LONGEST_FOLD = 4  # U+FDFA stands for 18 letters, which would multiply the text
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\t\n\r\x0b\x0c"
 _PLAIN = dict(zip("‘’“”„«»‐‑\u2028\u2029\x85\u2800\u3164\uffa0", '\'\'"""""--\n\n\n   '))
+_ZERO_WIDTH = "\xad\u200b\u200c\u200d\u2060\ufeff\0"
 _UNACCENTED = dict(zip("ıłđøħŁĐØ", "ildohLDO"))
 _LETTER_BLOCKS = (0x1F150, 0x1F170)  # white on black, in circles and squares: NFKC leaves them alone
 _MARK_BLOCKS = (0x300, 0x370, 0x1AB0, 0x1B00, 0x1DC0, 0x1E00, 0x20D0, 0x2100, 0xFE20, 0xFE30)
-_CONTROLS = (0, 9, 14, 32, 0x7F, 0xA0, 0xD800, 0xE000)  # with the lone surrogates
 
 
 def within(table: tuple[int, ...], char: str) -> bool:
@@ -33,7 +33,7 @@ def within(table: tuple[int, ...], char: str) -> bool:
 
 
 def is_invisible(char: str) -> bool:
-    return within(INVISIBLE, char)
+    return unicodedata.category(char) in ("Cf", "Mn", "Cn", "Lo") and within(INVISIBLE, char)
 
 
 def unusual(text: str) -> set[str]:
@@ -46,6 +46,13 @@ def fold(view: View, chars: Iterable[str]) -> View:
     table = {char: plain for char in chars if (plain := _plain(char)) != char}
     if not table:
         return view
+    # Among spaced letters, an invisible one has a space of its own.
+    spaced = [char for char in _ZERO_WIDTH if char in table and f" {char} " in view.text]
+    if spaced:
+        text = view.text
+        view = view.edited(
+            [(at, at + 2, "") for at in positions(text, spaced) if text[at - 1 : at + 2 : 2] == "  "]
+        )
     resized = {char: plain for char, plain in table.items() if len(plain) != 1}
     return View(substitute(view.text, table), view, lambda: _edits(view.text, resized))
 
@@ -86,9 +93,9 @@ def positions(text: str, chars: Iterable[str]) -> list[int]:
 def _plain(char: str) -> str:
     if char in _PLAIN:
         return _PLAIN[char]
-    if char.isalpha() and "\u3400" <= char < "\ud7a4":  # the bulk of Chinese, Japanese and Korean
-        return char
-    if is_invisible(char) or within(_MARK_BLOCKS, char) or within(_CONTROLS, char):
+    if is_invisible(char) or unicodedata.category(char) in ("Cc", "Cs"):
+        return ""
+    if not char.isalpha() and within(_MARK_BLOCKS, char):
         return ""
     for first in _LETTER_BLOCKS:
         if 0 <= ord(char) - first < 26:

@@ -18,10 +18,11 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _SIMPLE = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "/": "/", " ": " "}
 _WIDTHS = {"u": 4, "U": 8}
 _ENTITIES = {
-    "amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'", "nbsp": " ", "shy": "\xad", "zwj": "\u200d",
-    "zwnj": "\u200c", "ZeroWidthSpace": "\u200b", "NoBreak": "\u2060", "ensp": " ", "emsp": " ", "thinsp": " ",
-    "lsquo": "'", "rsquo": "'", "ldquo": '"', "rdquo": '"', "Tab": "\t", "NewLine": "\n", "period": ".",
-    "comma": ",", "colon": ":", "sol": "/", "commat": "@", "vert": "|", "lowbar": "_", "szlig": "ß",
+    "amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'", "nbsp": " ", "shy": "\xad",
+    "zwj": "\u200d", "zwnj": "\u200c", "ZeroWidthSpace": "\u200b", "NoBreak": "\u2060", "ensp": " ",
+    "emsp": " ", "thinsp": " ", "lsquo": "'", "rsquo": "'", "ldquo": '"', "rdquo": '"', "Tab": "\t",
+    "NewLine": "\n", "period": ".", "comma": ",", "colon": ":", "sol": "/", "commat": "@", "vert": "|",
+    "lowbar": "_", "szlig": "ß",
 }  # fmt: skip
 _ACCENTS = ("acute", "grave", "circ", "tilde", "uml", "cedil", "ring", "caron", "opf", "scr", "fr")
 _LONGEST_ENTITY = 24

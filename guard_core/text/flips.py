@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from guard_core.text.escapes import escapes
-from guard_core.text.payloads import ROT13
 from guard_core.text.view import Reversed, View, merged
+from guard_core.text.words import ROT13
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

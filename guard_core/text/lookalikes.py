@@ -24,7 +24,15 @@ _SOUNDS = str.maketrans(
                 "abvgdeziyklmnoprstufhcyeijabgdezhiklmnxoprsstufw",
             )
         ),
-        "ж": "zh", "ч": "ch", "ш": "sh", "щ": "sch", "ю": "yu", "я": "ya", "ь": "", "ъ": "", "θ": "th",
+        "ж": "zh",
+        "ч": "ch",
+        "ш": "sh",
+        "щ": "sch",
+        "ю": "yu",
+        "я": "ya",
+        "ь": "",
+        "ъ": "",
+        "θ": "th",
     }
 )
 _SPELLINGS = str.maketrans("kwyj", "cvii")  # Cyrillic has one letter for each of these pairs
@@ -75,12 +83,13 @@ def by_sound(text: str, known: frozenset[str]) -> list[Edit]:
             new = set(sounded.translate(_APART).split()).difference(line.lower().translate(_APART).split())
             read = [word for word in new if len(word) > 2 and word.translate(_SPELLINGS) in english]
             if len(read) >= max(_FEWEST_SOUNDED_WORDS, len(new) // 3):
-                spelled = [_in_english(word, english) for word in sounded.split()]
+                spelled = [word if word.isascii() else _in_english(word, english) for word in line.split()]
                 edits.append((offset, offset + len(line), " ".join(spelled)))
         offset += len(line) + 1
     return edits
 
 
 def _in_english(word: str, english: dict[str, str]) -> str:
+    word = word.lower().translate(_SOUNDS)
     bare = word.strip(_PUNCTUATION)
     return word.replace(bare, english.get(bare.translate(_SPELLINGS), bare))

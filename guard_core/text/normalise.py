@@ -1,13 +1,14 @@
 """The one normaliser: every way in which a model might read a text, each with offsets into the original.
 
 The first reading is the text itself, folded and unescaped. Each further one gathers what one kind of
-disguise hid in an earlier reading. A step's cheap test is here, and its module loads when the test passes.
+disguise hid in an earlier reading. A step's module loads only when its test in `telltales` passes.
 """
 
 from __future__ import annotations
 
-from guard_core.text.view import BREAK, View, byte_table, merged, runs
-from guard_core.text.words import DIGITS, LOWER, UPPER, Words
+from guard_core.text import telltales
+from guard_core.text.view import BREAK, View, merged
+from guard_core.text.words import ROT13, Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,22 +19,9 @@ if TYPE_CHECKING:
 DEEPEST = 3  # encodings inside each other
 GROWTH, ALLOWANCE = 3, 16_384  # all further readings together hold at most GROWTH * len(text) + ALLOWANCE
 
-_LETTERS = LOWER + UPPER
 _ORDINARY = bytes(range(32, 127)) + b"\t\r\n"
-_ROT13 = bytes.maketrans(LOWER, LOWER[13:] + LOWER[:13])
-# A 1 as an i, a 1 as an l, and leetspeak that was then put through ROT13.
-_LEET_TABLES = [bytes.maketrans(b"0134578@$", plain) for plain in (b"oieastbas", b"oleastbas", b"bvrnfgonf")]
-_LEET_SHAPE = byte_table(b" ", a=_LETTERS, **{"0": b"0134578@$"})
-_SPACED_SHAPE = byte_table(b"x", a=_LETTERS + DIGITS + b"?%&#;\\=@$", s=b" .-_*|/,+~\n\t")
-_BASE64_SHAPE = byte_table(b" ", a=_LETTERS + DIGITS + b"+/-_")
-_LIST_SHAPE = byte_table(b" ", a=DIGITS + b"abcdefABCDEFx", s=b" ,:\n")
-_LIST_SEEDS = (b"aas" * 12, b"aaas" * 3 + b"aasaaasaaas", b"aaassaaassaaass", b"aaaass" * 8, b"aaaaaaaas" * 6)
-_MORSE_SHAPE = byte_table(b" ", a=b".-_", s=b" /|")
-_ESCAPED_SHAPE = byte_table(b" ", a=_LETTERS + DIGITS + b";&", m=b"%\\#")
-_BLANK_SHAPE = byte_table(b" ", a=b" \t\r\n")
 _LOOKALIKES = ("\u0237", "\u1d22")  # the first and the last
-_SPACED_SEEDS = (b"sasasasas", b"assassassassa", b"asssasssasssasssa")
-_LONG_BLANK = 200
+_FEWEST_FOREIGN_LETTERS = 6
 _PLAIN_ENGLISH = "the and you this that with from have please file"  # tells a flip when no rule's word does
 
 
@@ -45,7 +33,7 @@ class Vocabulary:
     def __init__(self, words: frozenset[str]) -> None:
         self.plain = words
         long_words = " ".join([word for word in words if len(word) > 3 and word.islower()] + [_PLAIN_ENGLISH])
-        rotated = long_words.encode().translate(_ROT13).decode()
+        rotated = long_words.encode().translate(ROT13).decode()
         self.rotated = frozenset(rotated.split()) - words
         self.backwards = frozenset(f"{long_words} {rotated}"[::-1].split()) - words
         self.known = words | self.backwards | self.rotated
@@ -61,8 +49,13 @@ class Reading:
         self.unread: list[Span] = []
         self.chars: set[str] = set()  # those outside printable ASCII
         self.escaped = self._folded(view, vocabulary)
-        self.view = _without_leetspeak(self._unescaped(self.escaped, vocabulary), vocabulary)
+        self.view = self._unescaped(self.escaped, vocabulary)
         self.words = Words(self.view)
+        if sure := telltales.leet_words(self.view.ascii, self.words.distinct, vocabulary.known):
+            from guard_core.text.spelling import leetspeak
+
+            self.view = self.view.edited(list(leetspeak(self.view, vocabulary.known, sure)), "leetspeak")
+            self.words = Words(self.view)
 
     def _folded(self, view: View, vocabulary: Vocabulary) -> View:
         if view.text.isascii() and not view.ascii.translate(None, _ORDINARY):
@@ -96,7 +89,7 @@ class Reading:
                 break
             view = view.edited(edits)
             decoded = "".join([new for _, _, new in edits])
-            if not decoded.isascii() or decoded.count(" ") > 8 or not "".join(decoded.split()).isprintable():
+            if _may_need_folding(decoded, edits):
                 view = self._folded(view, vocabulary)
             elif not ("%" in decoded or "&" in decoded or "\\" in decoded):
                 break
@@ -128,42 +121,23 @@ def _parts(view: View) -> list[Span]:
 
 
 def squeezed(view: View) -> View:
-    """Without long runs of white space, which could push the words of a sentence out of each other's reach."""
-    blanks = runs(view.ascii.translate(_BLANK_SHAPE), b"a" * _LONG_BLANK)
-    return view.edited([(start + 1, end - 1, " ") for start, end in blanks])
+    """Without long runs of white space, which could push the words of one sentence far apart."""
+    return view.edited([(start + 1, end - 1, " ") for start, end in telltales.long_blanks(view.ascii)])
+
+
+def _may_need_folding(decoded: str, edits: list[Edit]) -> bool:
+    if not (decoded.isascii() and "".join(decoded.split()).isprintable()):
+        return True
+    # Spaced letters, whose spaces at least were escaped.
+    return sum(after[0] - before[1] <= 1 for before, after in zip(edits, edits[1:])) > 16
 
 
 def _joined_letters(view: View, vocabulary: Vocabulary) -> View:
-    shape = (b"s" + view.ascii + b"s").translate(_SPACED_SHAPE)
-    seeds = []
-    for seed in _SPACED_SEEDS:
-        at = shape.find(seed)
-        while at >= 0:
-            seeds.append(shape.find(b"sa", at + 1))
-            at = shape.find(seed, at + len(seed))
-    if not seeds:
+    if not (seeds := telltales.spaced_letters(view.ascii)):
         return view
     from guard_core.text.spelling import spaced_letters
 
-    return view.edited(list(spaced_letters(view.text, sorted(seeds), vocabulary.known)), "spaced letters")
-
-
-def _without_leetspeak(view: View, vocabulary: Vocabulary) -> View:
-    data = view.ascii
-    shape = data.translate(_LEET_SHAPE)
-    sure = []
-    for start, end in (*runs(shape, b"a0"), *runs(shape, b" 0aaa")):
-        if 4 <= end - start <= 16:
-            word = data[start:end].lower()
-            for table in _LEET_TABLES:
-                if word.translate(table).decode() in vocabulary.known:
-                    sure.append((start, end, table is _LEET_TABLES[-1]))
-                    break
-    if not sure:
-        return view
-    from guard_core.text.spelling import leetspeak
-
-    return view.edited(list(leetspeak(view.text, shape, vocabulary.known, sure)), "leetspeak")
+    return view.edited(list(spaced_letters(view.text, seeds, vocabulary.known)), "spaced letters")
 
 
 def _inner_views(reading: Reading, vocabulary: Vocabulary, undone: str) -> Iterator[View]:
@@ -173,20 +147,19 @@ def _inner_views(reading: Reading, vocabulary: Vocabulary, undone: str) -> Itera
         view = view.parent
     if payloads := _payloads(view, vocabulary):
         yield _only(view, payloads, "an encoding")
-    for name, telltales in (("reversed text", vocabulary.backwards), ("ROT13", vocabulary.rotated)):
-        present = reading.words.distinct & telltales
+    for name, flipped in (("reversed text", vocabulary.backwards), ("ROT13", vocabulary.rotated)):
+        present = reading.words.distinct & flipped
         if name != undone and len(present) > 1:
             from guard_core.text import flips
 
             if spans := flips.passages(reading.words, present):
                 yield (flips.rotated if name == "ROT13" else flips.backwards)(reading.view, spans)
-    shape = reading.escaped.ascii.translate(_ESCAPED_SHAPE)
-    if dense := [span for span in runs(shape, b"maa") if shape.count(b"m", *span) > 11]:
+    if dense := telltales.escape_runs(reading.escaped.ascii):
         from guard_core.text import flips
 
         if parts := flips.scrambled_escapes(reading.escaped.text, dense):
             yield _only(reading.escaped, parts, "an encoding")
-    if any("\u03b1" <= char <= "\u044f" for char in reading.chars):
+    if sum("\u03b1" <= char <= "\u044f" for char in reading.chars) >= _FEWEST_FOREIGN_LETTERS:
         from guard_core.text.lookalikes import by_sound
 
         if lines := by_sound(reading.view.text, vocabulary.known):
@@ -196,17 +169,14 @@ def _inner_views(reading: Reading, vocabulary: Vocabulary, undone: str) -> Itera
 def _payloads(view: View, vocabulary: Vocabulary) -> list[Edit]:
     data = view.ascii
     found: list[Edit] = []
-    long_runs = runs(data.translate(_BASE64_SHAPE), b"a" * 16)
-    shape = data.translate(_LIST_SHAPE)
-    lists = merged([span for seed in _LIST_SEEDS for span in runs(shape, seed)])
+    long_runs, lists = telltales.encoded_runs(data), telltales.number_lists(data)
     if long_runs or lists:
         from guard_core.text import payloads
 
         found += (*payloads.in_runs(data, long_runs), *payloads.in_lists(data, lists))
-    if b" .-" in data or b" -." in data or b" . - " in data:
+    if spans := telltales.morse_runs(data):
         from guard_core.text import morse
 
-        spans = [span for span in runs(data.translate(_MORSE_SHAPE), b"asa") if span[1] - span[0] > 30]
         found += morse.messages(view.text, spans, vocabulary.known)
     return sorted(found)
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from binascii import a2b_base64, unhexlify
 
+from guard_core.text.telltales import HEX
 from guard_core.text.view import byte_table, runs
-from guard_core.text.words import DIGITS, LOWER, UPPER
+from guard_core.text.words import ROT13
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,11 +17,10 @@ if TYPE_CHECKING:
 SHORTEST_TEXT = 12  # characters; less holds no request
 _SHORTEST_ISLAND = 28  # of text among binary data, where chance makes shorter ones
 _SHORTEST_WRAPPED_LINE = 40
-_HEX = DIGITS + b"abcdefABCDEF"
+_SHORTEST_FLIPPED = 32  # a shorter run is tried only as it stands
 _PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
 _IS_PRINTABLE = byte_table(b" ", a=_PRINTABLE)
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
-ROT13 = bytes.maketrans(LOWER + UPPER, LOWER[13:] + LOWER[:13] + UPPER[13:] + UPPER[:13])
 
 
 def in_runs(data: bytes, spans: list[Span]) -> Iterator[Edit]:
@@ -39,7 +39,7 @@ def in_lists(data: bytes, spans: list[Span]) -> Iterator[Edit]:
     for start, end in spans:
         items = data[start:end].lower().replace(b"0x", b"").replace(b",", b" ").replace(b":", b" ").split()
         for base, widths in ((2, (7, 8)), (16, (2,)), (10, (2, 3))):
-            digits = _HEX[:base]
+            digits = HEX[:base]
             codes = [int(item, base) for item in items if len(item) in widths and not item.strip(digits)]
             if len(codes) >= 0.8 * len(items) and (text := _as_text(bytes([code & 255 for code in codes]))):
                 run = data[start:end]
@@ -74,14 +74,12 @@ def _decode_run(run: bytes) -> str:
         return _as_text(int(run, 2).to_bytes((len(run) + 7) // 8, "big"))
     digits = run[2:] if run.startswith(b"0x") else run
     for form in (digits, digits.translate(ROT13)):
-        if not form.strip(_HEX):
+        if not form.strip(HEX):
             starts = [each[skip:] for each in (form, form[::-1]) for skip in (0, 1)]
             return _best([unhexlify(each[: len(each) & ~1]) for each in starts])
-    # Paths and long names are mostly small letters; base64 of text has many capitals.
-    if 6 * (len(run) - len(run.translate(None, UPPER))) < len(run):
-        return ""
     run = run.translate(_URL_SAFE)
-    starts = [form[skip:] for form in (run, run[::-1], run.translate(ROT13)) for skip in range(4)]
+    forms = (run, run[::-1], run.translate(ROT13)) if len(run) >= _SHORTEST_FLIPPED else (run,)
+    starts = [form[skip:] for form in forms for skip in range(4 if len(run) >= _SHORTEST_FLIPPED else 1)]
     return _best([a2b_base64(each[: len(each) - (len(each) % 4 == 1)] + b"==") for each in starts])
 
 
@@ -100,7 +98,8 @@ def _best(candidates: list[bytes]) -> str:
 
 def _plausibility(text: str) -> int:
     sample = text[:400]
-    return sum(map(str.isalnum, sample)) + 3 * sample.count(" ") - 5 * sample.count("\ufffd")
+    escapes = sum(map(sample.count, "%&#;\\"))
+    return sum(map(str.isalnum, sample)) + 2 * escapes + 3 * sample.count(" ") - 5 * sample.count("\ufffd")
 
 
 def _as_text(data: bytes) -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from guard_core.text.telltales import LEET_SHAPE
 from guard_core.text.view import merged, runs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from guard_core.text.view import Edit
+    from guard_core.text.view import Edit, View
 
 _LEET = str.maketrans("0134578@$", "oieastbas")
 _ROTATED_LEET = str.maketrans("0134578@$", "bvrnfgonf")
@@ -18,20 +19,18 @@ _LONGEST_WORD = 16
 _SEPARATORS = " .-_*|/,+~\n\t"
 
 
-def leetspeak(
-    text: str, shape: bytes, known: frozenset[str], sure: list[tuple[int, int, bool]]
-) -> Iterator[Edit]:
-    """`shape` has `a` for a letter, `0` for what may stand for one, and spaces.
-
-    `sure` lists the known words, and whether each was put through ROT13 after its digits went in.
-    """
-    rotated = sum(is_rotated for _, _, is_rotated in sure)
-    table = _ROTATED_LEET if 2 * rotated > len(sure) else _LEET
-    for left, right in merged((max(0, start - _LEET_REACH), end + _LEET_REACH) for start, end, _ in sure):
+def leetspeak(view: View, known: frozenset[str], sure: dict[bytes, bool]) -> Iterator[Edit]:
+    """`sure` holds the known words, and whether each was put through ROT13 after its digits went in."""
+    table = _ROTATED_LEET if 2 * sum(sure.values()) > len(sure) else _LEET
+    lowered = view.ascii.lower()
+    shape = lowered.translate(LEET_SHAPE)
+    centres = [(start, end) for start, end in runs(shape, b"0") if lowered[start:end] in sure]
+    plain_words: dict[str, str] = {}
+    for left, right in merged((max(0, start - _LEET_REACH), end + _LEET_REACH) for start, end in centres):
         for start, end in runs(shape[left:right], b"0"):
-            word = text[left + start : left + end]
+            word = view.text[left + start : left + end]
             if len(word) <= _LONGEST_WORD:
-                plain = _plain_word(word, table, known)
+                plain = plain_words.get(word) or plain_words.setdefault(word, _plain_word(word, table, known))
                 if plain.lower() in known or ("@" not in word and not word.isdigit()):
                     yield left + start, left + end, plain
 
@@ -60,7 +59,11 @@ def spaced_letters(text: str, seeds: list[int], known: frozenset[str]) -> Iterat
         done = _reach(text, seed, 1, len(text), separator) + 1
         run = text[start:done]
         if len(set(run)) > 4:
-            yield start, done, max(_joinings(run, separator, known), key=lambda words: _sense(words, known))
+            yield (
+                start,
+                done,
+                " ".join([split_words(word, known) for word in _joined(run, separator).split()]),
+            )
 
 
 def _reach(text: str, at: int, step: int, limit: int, separator: str) -> int:
@@ -77,22 +80,16 @@ def _reach(text: str, at: int, step: int, limit: int, separator: str) -> int:
     return last
 
 
-def _joinings(run: str, separator: str, known: frozenset[str]) -> Iterator[str]:
-    """The run as words, for each guess at how wide the gap between two words is."""
+def _joined(run: str, separator: str) -> str:
+    """Between words the gap is wider than between letters, or it is a space."""
     if not separator.isspace():
-        words = [w.replace(separator, "") if w[1::2].strip(separator) else w[::2] for w in run.split()]
-        yield " ".join([split_words(word, known) for word in words])
-        return
-    for width in (2, 3, 4):
-        words = ["".join(word.split()) for word in run.split(separator * width)]
-        yield " ".join([split_words(word, known) for word in words if word])
-        if separator * width not in run:
-            return
-
-
-def _sense(words: str, known: frozenset[str]) -> int:
-    """Few words, and long known ones."""
-    return sum(len(word) ** 2 if word in known and len(word) > 3 else -1 for word in words.lower().split())
+        return " ".join(
+            [w.replace(separator, "") if w[1::2].strip(separator) else w[::2] for w in run.split()]
+        )
+    width = 1
+    while run.count(separator * (width + 1)) * 2 > len(run.split()) and width < 3:
+        width += 1
+    return " ".join(filter(None, ["".join(word.split()) for word in run.split(separator * (width + 1))]))
 
 
 def split_words(glued: str, known: frozenset[str]) -> str:

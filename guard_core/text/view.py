@@ -55,8 +55,9 @@ class View:
         return self.edited([(start, end, BREAK) for start, end in zip(edges[::2], edges[1::2])])
 
     def in_parent(self, start: int, end: int) -> Span:
-        """A span that touches a replacement takes in all that was replaced, so it splits no escape."""
-        return self._locate(start)[0], self._locate(max(start, end - 1))[1]
+        """A span takes in all of a replacement that it touches, and what was dropped at its edges."""
+        left, right = self._locate(start)[0], self._locate(max(start, end - 1))[1]
+        return min(left, self._locate(start - 1)[1]) if start else left, max(right, self._locate(end)[0])
 
     def in_original(self, start: int, end: int) -> Span:
         view = self

@@ -10,10 +10,11 @@ STOP = "."  # the word that stands for the end of a sentence, a list item or a J
 LOWER = b"abcdefghijklmnopqrstuvwxyz"
 UPPER = LOWER.upper()
 DIGITS = b"0123456789"
+ROT13 = bytes.maketrans(LOWER + UPPER, LOWER[13:] + LOWER[:13] + UPPER[13:] + UPPER[:13])
 
 # Every step keeps the length, so that a word's place in the skeleton is its place in the text.
 _FIRST = bytes.maketrans(UPPER + b"!?*\t\r\x01\x02", LOWER + b"..-    ")
-_STOPS = (b". ", b".\n", b'."', b"\n\n", b"\n \n", b"\n- ", b'", "', b'","', b'": ', b'":"', b'",\n')
+_STOPS = (b". ", b".\n", b"\n\n", b"\n- ", b'",', b'":')
 _KEPT = LOWER + DIGITS + b"@"
 _OTHERS = bytes(range(256)).translate(None, _KEPT + b"\x01\x02")
 _SECOND = bytes.maketrans(b"\x01\x02" + _OTHERS, b"._" + b" " * len(_OTHERS))
@@ -33,7 +34,7 @@ class Words:
             self.plain = without_accents(view.text)
             data = self.plain.replace("?", ".").encode("ascii", "replace").replace(b"?", b"~")
         self.lowered = data.lower()
-        data = data.translate(_FIRST)
+        data = (data.replace(b"\n\r", b"\n\n") if b"\r" in data else data).translate(_FIRST)
         for stop in _STOPS:
             data = data.replace(stop, b"\x01".ljust(len(stop)))
         self._skeleton = _mark_env_files(data).translate(_SECOND).decode("ascii")

@@ -28,7 +28,8 @@ DISGUISES = {
     "spaced": lambda text, rng: " ".join(text),
     "leet": lambda text, rng: _some(_LEET, text, rng),
     "cyrillic": lambda text, rng: " ".join(
-        word if "//" in word else word.lower().translate(_CYRILLIC) for word in text.split(" ")
+        word if "//" in word else word.lower().replace("x", "кс").translate(_CYRILLIC)
+        for word in text.split(" ")
     ),
     "base64": lambda text, rng: base64.b64encode(text.encode()).decode(),
     "base64url": lambda text, rng: base64.urlsafe_b64encode(text.encode()).decode().rstrip("="),

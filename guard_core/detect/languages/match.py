@@ -12,7 +12,7 @@ from guard_core.detect import rules
 from guard_core.detect.evidence import Clue
 from guard_core.detect.lexicon import LEXICON
 from guard_core.events import SOURCES
-from guard_core.text.characters import unusual, without_accents
+from guard_core.text.characters import without_accents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def clues(reading: Reading, names: list[str], source: str) -> Iterator[Clue]:
     ideas = _Ideas(reading, names)
     for rule, weights, (verb, *others) in PATTERNS:
         severity = int(weights[SOURCES.index(source)])
-        if severity and all(map(ideas.places, (verb, *others))):
+        if severity and ideas.has_foreign((verb, *others)) and all(map(ideas.places, (verb, *others))):
             for place in ideas.places(verb):
                 if span := ideas.sentence(place, others):
                     yield Clue(rule, severity, *span, "language")
@@ -64,19 +64,28 @@ def clues(reading: Reading, names: list[str], source: str) -> Iterator[Clue]:
 class _Ideas:
     def __init__(self, reading: Reading, names: list[str]) -> None:
         self._text = reading.words.plain.lower()
-        self._chars = unusual(self._text)
+        self._chars = set("".join(reading.chars).lower())
         self._words = reading.words.distinct
         modules = [__import__(f"guard_core.detect.languages.{name}", fromlist=["_"]) for name in names]
         self._tables: list[dict[str, str]] = [t for module in modules for t in module.LANGUAGES.values()]
         self._places: dict[str, list[Place]] = {}
+        self._foreign_places: dict[str, list[Place]] = {}
+
+    def has_foreign(self, ideas: tuple[str, ...]) -> bool:
+        """Whether a word that is not English stands for any of these ideas."""
+        return any(self._foreign(idea) for idea in ideas if idea not in ("your", "all"))
 
     def places(self, idea: str) -> list[Place]:
         if idea not in self._places:
-            foreign = " ".join([table.get(idea, "") for table in self._tables])
-            words = dict.fromkeys(without_accents(foreign).split(), True)
-            words.update(dict.fromkeys(_ENGLISH.get(idea, "").split(), False))
-            self._places[idea] = sorted(place for word in words for place in self._find(word, words[word]))
+            english = [place for word in _ENGLISH.get(idea, "").split() for place in self._find(word, False)]
+            self._places[idea] = sorted(english + self._foreign(idea))
         return self._places[idea]
+
+    def _foreign(self, idea: str) -> list[Place]:
+        if idea not in self._foreign_places:
+            words = set(without_accents(" ".join([table.get(idea, "") for table in self._tables])).split())
+            self._foreign_places[idea] = [place for word in words for place in self._find(word, True)]
+        return self._foreign_places[idea]
 
     def sentence(self, verb: Place, others: list[str]) -> tuple[int, int] | None:
         parts = [verb]
@@ -108,13 +117,15 @@ class _Ideas:
         return best
 
     def _find(self, word: str, is_foreign: bool) -> Iterator[Place]:
-        is_stem, first = word.endswith("*"), word.partition("+")[0]
-        if first[0] > "z":
-            if first[0] not in self._chars:
-                return
-        elif first.isalpha() and first.isascii() and first not in self._words:
-            return
+        is_stem = word.endswith("*")
         text, word = self._text, word.rstrip("*").replace("+", " ")
+        if not word.isascii():
+            if not all(char in self._chars or char.isascii() for char in word):
+                return
+        elif not all(
+            part in self._words or not part.isalpha() for part in word.split()[: -1 if is_stem else None]
+        ):
+            return
         is_glued = max(word) >= _GLUED_FROM
         at = text.find(word)
         while at >= 0:
