@@ -1,0 +1,1 @@
+"""What the providers' APIs have in common. `hosts/anthropic.py` and `hosts/openai_*.py` fill it in."""

@@ -1,0 +1,159 @@
+"""Rebuilds a session from the conversation in one request, and judges the calls that follow it.
+
+Each step's outcome is cached under a hash of the conversation up to it. So a verdict follows from the
+request and the settings alone, and the cache only saves time.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from guard_core.digests import digest
+from guard_core.events import PROMPT, STRANGER, Event
+from guard_core.files import NoFiles
+from guard_core.guard import Guard
+from guard_core.hosts.model_api.steps import USER, Call, ModelTurn, Passage, Step
+from guard_core.hosts.model_api.wire import Json, dumps
+from guard_core.policy import Policy
+from guard_core.proxy.state import Earlier, Entry, Outcome, Scratch, Shared
+from guard_core.proxy.voices import events_in
+from guard_core.verdict import ACTIONS, ALLOW, BLOCK, LIKELY, WARN, Verdict
+from guard_core.vetting import vet_tools
+
+MOST_IDS = 8
+
+
+class Conversation:
+    def __init__(self, shared: Shared, session: str, client: str, *, claude_code: bool = False) -> None:
+        self.session = session
+        self.store = Scratch(shared)
+        self._shared = shared
+        self._claude_code = claude_code
+        self._dismissals = shared.dismissals()
+        self._key = digest(f"{session} {client} {claude_code} {self._dismissals}")
+        self._calls: dict[str, Call] = {}
+        self._met: Counter[str] = Counter()
+
+    def go_on_from(self, earlier: Earlier) -> None:
+        self.store.add(earlier.lines)
+        self._calls.update({call.id: call for call in earlier.calls})
+        self._key = digest(self._key + repr(earlier.lines))
+
+    def vet(self, tools: list[Json]) -> Outcome:
+        if not tools:
+            return Outcome()
+        key = digest(self._dismissals.encode() + dumps(tools))
+        outcome = self._shared.outcomes.get(key)
+        if outcome is None:
+            outcome = self._vet(tools)
+            self._shared.outcomes.put(key, outcome, outcome.size)
+        self.store.add(outcome.lines)
+        # Not the tools themselves: one more harmless tool changes nothing about the earlier turns.
+        self._key = digest(self._key + repr(outcome.lines)) if outcome.lines else self._key
+        return outcome
+
+    def replay(self, steps: Sequence[Step]) -> list[tuple[Passage, Outcome, bool]]:
+        """Each passage with its outcome, and whether it is new in this request."""
+        last = max((index for index, step in enumerate(steps) if isinstance(step, ModelTurn)), default=-1)
+        passages = []
+        for index, step in enumerate(steps):
+            if not isinstance(step, ModelTurn):
+                outcome = self._outcome(step, new=index > last)
+                if isinstance(step, Passage):
+                    passages.append((step, outcome, index > last))
+        return passages
+
+    def check_call(self, call: Call, skill: str) -> Verdict:
+        verdict = self._guard(self._shared.policy).check(self._call_event(call, skill))
+        self._shared.write(self.store.take()[1])
+        return verdict
+
+    def _outcome(self, step: Call | Passage, new: bool) -> Outcome:
+        name = digest(step.identity)
+        self._met[name] += 1
+        self._key = digest(self._key + name)
+        if isinstance(step, Call):
+            self._calls[step.id] = step
+        outcome = self._shared.outcomes.get(self._key)
+        if outcome is not None:
+            self.store.add(outcome.lines)
+            return outcome
+        if isinstance(step, Call):  # it was logged when the model made it
+            self._guard(self._shared.for_past_calls).check(self._call_event(step))
+            outcome = Outcome(self.store.take()[0])
+        else:
+            outcome, entries = self._read(step, new)
+            # An older passage was logged by the replica that met it first. Its alerts are logged by each,
+            # so that `show` knows every marker that this one hands out.
+            entries = [entry for entry in entries if new or entry[1].intended != ALLOW or entry[1].gaps]
+            if entries and self._shared.logged.put(f"{self.session} {name} {self._met[name]}", True):
+                self._shared.write(entries)
+        self._shared.outcomes.put(self._key, outcome, outcome.size)
+        return outcome
+
+    def _read(self, passage: Passage, new: bool) -> tuple[Outcome, list[Entry]]:
+        outcome, scans = Outcome(), []
+        untrusted, call = self._shared.options.untrusted_users, self._calls.get(passage.call_id)
+        for start, event in events_in(
+            passage, call, untrusted_users=untrusted, claude_code=self._claude_code
+        ):
+            event.session, event.cwd = self.session, self._shared.cwd
+            verdict = self._guard(self._shared.policy).check(event)
+            add_verdict(outcome, verdict)
+            outcome.edits += [(start + first, start + last, text) for first, last, text in verdict.edits]
+            outcome.withholds_media = outcome.withholds_media or verdict.withholds_media
+            outcome.note = outcome.note or (verdict.reason if event.editable else "")
+            if new and event.kind == PROMPT and event.speaker != STRANGER:
+                scans += self._scan_owners(event)
+        if passage.kind == USER and untrusted and outcome.action == BLOCK and not outcome.edits:
+            outcome.edits = [(0, len(passage.text), outcome.note)]
+        outcome.lines, entries = self.store.take()
+        if scans:
+            entries = [entry for entry in entries if entry[0]["kind"] != PROMPT] + scans
+        return outcome, entries
+
+    def _scan_owners(self, prompt: Event) -> list[Entry]:
+        """The owner's words are scanned for the log alone: they are not cut, and cost no trust."""
+        store = Scratch(self._shared)
+        event = Event.prompt(prompt.text, session=self.session, owner=False)
+        event.editable = False
+        verdict = Guard(self._shared.for_scans, _files=NoFiles(), _store=store).check(event)
+        return store.take()[1] if verdict.intended != ALLOW else []
+
+    def _vet(self, tools: list[Json]) -> Outcome:
+        store, policy = Scratch(self._shared), self._shared.policy
+        vetted = vet_tools(Guard(policy, _files=NoFiles(), _store=store), tools, self.session)
+        lines, entries = store.take()
+        for record, verdict in entries:
+            if self._shared.logged.put(digest(repr([record.get("findings"), record.get("gaps")])), True):
+                self._shared.write([(record, verdict)])
+        outcome = Outcome(lines, gaps=[str(gap) for result in vetted.results for gap in result.gaps])
+        for position, result in enumerate(vetted.results):
+            if result.flagged and not policy.audit:
+                outcome.ids.append(result.findings[0].id)
+                if result.severity >= policy.block_threshold:
+                    outcome.withheld_tools[position] = f"Airlock withheld this tool (id {outcome.ids[-1]})."
+                outcome.action = BLOCK if outcome.withheld_tools else WARN
+        return outcome
+
+    def _guard(self, policy: Policy) -> Guard:
+        return Guard(policy, _files=NoFiles(), _store=self.store)
+
+    def _call_event(self, call: Call, skill: str = "") -> Event:
+        return Event.tool_call(
+            call.name,
+            call.arguments,
+            session=self.session,
+            call_id=call.id,
+            cwd=self._shared.cwd,
+            skill=skill,
+            attended=False,
+        )
+
+
+def add_verdict(outcome: Outcome, verdict: Verdict) -> None:
+    outcome.action = max(outcome.action, verdict.action, key=ACTIONS.index)
+    outcome.gaps += map(str, verdict.gaps)
+    if verdict.action != ALLOW:
+        outcome.ids += [each.id for each in verdict.findings[:MOST_IDS] if each.severity >= LIKELY]

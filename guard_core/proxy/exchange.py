@@ -1,0 +1,195 @@
+"""One request to a model and its response. Nothing here waits on a socket."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+from guard_core.digests import digest
+from guard_core.effects import effects_of
+from guard_core.events import PROMPT, REPLY, TOOL_CALL, Event
+from guard_core.files import NoFiles
+from guard_core.hosts.model_api.dialect import Dialect
+from guard_core.hosts.model_api.steps import USER, Call, Passage, Step
+from guard_core.hosts.model_api.wire import Json, dumps, mapping
+from guard_core.proxy import bodies
+from guard_core.proxy.canary import Watch
+from guard_core.proxy.conversation import MOST_IDS, Conversation, add_verdict
+from guard_core.proxy.errors import ProxyError
+from guard_core.proxy.state import Earlier, Outcome, Shared, size_of
+from guard_core.store.records import record_of
+from guard_core.text.strings import Strings
+from guard_core.text.urls import is_loopback
+from guard_core.verdict import ACTIONS, ALLOW, ASK, BLOCK, CERTAIN, Finding, Gap, Verdict
+
+_LEAK = "Airlock stopped this response: it repeated the canary token of the system prompt."
+_UNREADABLE = "Airlock refused this call: its arguments are not valid JSON, so it could not be checked."
+_FORGOTTEN = "the provider keeps this conversation's earlier turns, and this proxy has not seen them"
+_OWN_NAMES = ("user", "safety_identifier", "prompt_cache_key")
+_KEPT_OF_A_TOOL = ("type", "name", "cache_control", "strict", "defer_loading")
+
+
+@dataclass(frozen=True)
+class Caller:
+    client: str = "local"
+    skill: str = ""
+    claude_code: bool = False
+
+
+class Exchange:
+    """`body` is what to send upstream, or None if the request goes as it came. Making one may take long."""
+
+    def __init__(self, shared: Shared, dialect: Dialect, caller: Caller, body: bytes) -> None:
+        self.dialect = dialect
+        self.options = shared.options
+        self._shared = shared
+        self._caller = caller
+        self._total = Outcome()
+        self._judged: dict[bytes, tuple[Call, str]] = {}
+        canary = None if shared.policy.audit else shared.options.canary
+        self.watch: Watch | None = canary.watch(time.time()) if canary else None
+        try:
+            self.body = self._prepare(bodies.parsed(body))
+        except RecursionError:  # just shallow enough to be read, but not to be written
+            self.body = self._prepare(bodies.parsed(body, flatten=True))
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """What the guard has done so far. A clean exchange has none."""
+        total = self._total
+        headers = {
+            "x-airlock-action": "" if total.action == ALLOW else total.action,
+            "x-airlock-ids": ", ".join(list(dict.fromkeys(reversed(total.ids)))[:MOST_IDS]),
+            "x-airlock-gaps": ascii("; ".join(dict.fromkeys(total.gaps))[:500])[1:-1],
+        }
+        return {name: value for name, value in headers.items() if value}
+
+    @property
+    def refused_any(self) -> bool:
+        return any(reason for _, reason in self._judged.values())
+
+    def judge(self, call: Call) -> str:
+        """Why the call is refused, or "". It may take long."""
+        identity = call.identity
+        if identity not in self._judged:
+            self._judged[identity] = (call, self._reason_against(call))
+        reason = self._judged[identity][1]
+        if reason and self.options.refuse_with_error:
+            raise ProxyError(403, reason)
+        return reason
+
+    def stop_leak(self) -> NoReturn:
+        self._total.action = BLOCK
+        finding = Finding("egress.canary", CERTAIN, "The response repeated the system prompt's canary token.")
+        self._log(REPLY, Verdict(BLOCK, notice=_LEAK, findings=[finding]))
+        raise ProxyError(403, _LEAK)
+
+    def finish(self, response_id: str) -> None:
+        """Keep the session, where the next request may leave out what the provider already has."""
+        for name in self.dialect.names_for_later(self._settings, response_id):
+            lines, judged = self._conversation.store.everything(), self._judged.values()
+            passed = [call for call, reason in judged if not reason]
+            earlier = Earlier(self._conversation.session, lines, passed, [each for each in judged if each[1]])
+            size = size_of(lines) + 3 * sum(map(len, self._judged))
+            self._shared.earlier.put(f"{self._caller.client} {name}", earlier, size)
+
+    def _prepare(self, request: Json) -> bytes | None:
+        steps, tools = list(self.dialect.steps(request)), self.dialect.tools(request)
+        self.streams = bool(request.get("stream"))
+        self._settings = {key: request.get(key) for key in ("store", "conversation")}
+        earlier = self._begin(request, steps)
+        changed = _withhold(tools, self._count(self._conversation.vet(tools)).withheld_tools)
+        for passage, outcome, new in self._conversation.replay(steps):
+            changed |= self._apply(passage, self._count(outcome), new)
+        if earlier and earlier.refused:
+            self.dialect.answer_refused(request, earlier.refused)
+            changed = True
+        if self.watch:
+            self.dialect.add_to_system_prompt(request, self.watch.line)
+        return dumps(request) if changed or self.watch else None
+
+    def _begin(self, request: Json, steps: Sequence[Step]) -> Earlier | None:
+        caller, name = self._caller, self.dialect.earlier(request)
+        earlier = self._shared.earlier.get(f"{caller.client} {name}") if name else None
+        session = earlier.session if earlier else _session_name(request, steps)
+        self._conversation = Conversation(
+            self._shared, session, caller.client, claude_code=caller.claude_code
+        )
+        if earlier:
+            self._conversation.go_on_from(earlier)
+        for message in filter(None, [name and not earlier and _FORGOTTEN, self.dialect.blind_spot(request)]):
+            notice = f"Airlock could not check everything ({message})."
+            self._log(PROMPT, Verdict(notice=notice, gaps=[Gap("proxy", str(message))]))
+            if self._shared.policy.fail_closed and not self._shared.policy.audit:
+                raise ProxyError(403, f"{notice} It is set to fail closed.")
+        return earlier
+
+    def _apply(self, passage: Passage, outcome: Outcome, new: bool) -> bool:
+        if passage.kind == USER:
+            from_stranger = self.options.untrusted_users and new
+            if from_stranger and outcome.action == BLOCK and self.options.refuse_with_error:
+                raise ProxyError(403, outcome.note)
+            if not outcome.edits:
+                return False
+        elif not (outcome.edits or outcome.note):
+            return False
+        passage.rewrite(outcome.edits, outcome.note, outcome.withholds_media)
+        return True
+
+    def _count(self, outcome: Outcome) -> Outcome:
+        self._total.action = max(self._total.action, outcome.action, key=ACTIONS.index)
+        self._total.ids += outcome.ids
+        self._total.gaps += outcome.gaps
+        return outcome
+
+    def _reason_against(self, call: Call) -> str:
+        if self.watch and self.watch.is_in(Strings([call.name, call.arguments or call.given]).text):
+            self.stop_leak()
+        if call.arguments is None:
+            action = ALLOW if self._shared.policy.audit else BLOCK
+            gaps = [Gap("proxy", "a call's arguments are not valid JSON")]
+            verdict = Verdict(action, reason=_UNREADABLE, notice=_UNREADABLE * (action == BLOCK), gaps=gaps)
+            self._log(TOOL_CALL, verdict, call.name)
+        else:
+            verdict = self._conversation.check_call(call, self._caller.skill)
+            add_verdict(self._total, verdict)
+            self._note_hosts(call.name, call.arguments)
+        if verdict.action not in (ASK, BLOCK):
+            return ""
+        self._total.action = BLOCK
+        return f"{verdict.reason} (id {verdict.findings[0].id})" if verdict.findings else verdict.reason
+
+    def _note_hosts(self, tool: str, arguments: Json) -> None:
+        sends = effects_of(tool, arguments, self._shared.cwd, "/", NoFiles()).sends
+        hosts = {send.host for send in sends if send.host and not is_loopback(send.host)}
+        if hosts and (bursts := self._shared.bursts.note(self._caller.client, hosts, time.monotonic())):
+            self._log(TOOL_CALL, Verdict(findings=bursts), tool)
+
+    def _log(self, kind: str, verdict: Verdict, tool: str = "") -> None:
+        """For what only a proxy can see."""
+        event = Event(kind, session=self._conversation.session, tool=tool, skill=self._caller.skill)
+        add_verdict(self._total, verdict)
+        self._shared.write([(record_of(event, verdict, []), verdict)])
+
+
+def _session_name(request: Json, steps: Sequence[Step]) -> str:
+    """For the log. It is the same on every turn and on every replica."""
+    names = [mapping(request.get("metadata")).get("user_id"), *map(request.get, _OWN_NAMES)]
+    opening = next((step.text for step in steps if isinstance(step, Passage)), "")
+    return "proxy-" + digest(dumps([names, opening]))[:12]
+
+
+def _withhold(tools: list[Json], reasons: dict[int, str]) -> bool:
+    """The name stays, since the conversation or `tool_choice` may refer to it."""
+    for position, reason in reasons.items():
+        tool = tools[position]
+        tool = mapping(tool.get("function")) or mapping(tool.get("custom")) or tool
+        for key in [key for key in tool if key not in _KEPT_OF_A_TOOL]:
+            if key in ("input_schema", "parameters"):
+                tool[key] = {"type": "object", "properties": {}, "additionalProperties": False}
+            else:
+                del tool[key]
+        tool["description"] = reason
+    return bool(reasons)
