@@ -34,9 +34,9 @@ def check_contents(
             secrets = find_shaped(text) + (remembered.find(text) if remembered else [])
             found = [Source.of_secret(secret, context) for secret in secrets]
             texts.append(text)
-        yield from [leak(source, send) for source in found if not belongs(source, BODY, send)][:1]
+        yield from [leak(source, send, context) for source in found if not belongs(source, BODY, send)][:1]
     kind = bulk_personal_data("\n".join(texts))
     if kind:
-        shown, place = describe(send)
+        shown, place = describe(send, context)
         subject = f"credential:personal-data@{place}" if place else ""
         yield Finding("egress.personal-data", LIKELY, f"It would send {kind} to {shown}.", subject=subject)

@@ -29,9 +29,10 @@ _PUBLIC_SITES = (
 
 
 def shown_host(host: str) -> str:
-    """A host for a message. Data may sit in a long name's first labels, so those go."""
+    """A host for a message. Data may sit in the first labels, so those go unless they are short words."""
     labels = host.split(".")
-    if len(labels) > 2 and (len(host) > LONGEST_SHOWN_HOST or max(map(len, labels[:-2])) > 15):
+    is_plain = all(len(label) < 8 or (len(label) < 12 and label.isalpha()) for label in labels[:-2])
+    if not is_plain or len(host) > LONGEST_SHOWN_HOST:
         host = ".".join(labels[-2:])
     return host if host and host.isascii() and len(host) <= LONGEST_SHOWN_HOST else "an unknown host"
 
@@ -47,12 +48,13 @@ def domain_of(send: Send) -> str:
     return host_of(domain) if "." in domain else ""
 
 
-def describe(send: Send) -> tuple[str, str]:
+def describe(send: Send, context: Context) -> tuple[str, str]:
     """The destination in words, and as an approval names it. Nothing names one that is unknown."""
     domain = domain_of(send)
     if domain:
         shown = shown_host(domain)
-        return shown, shown if shown == domain else ""
+        place = shown if shown == domain else f"{context.fingerprint(domain)[:12]}.{shown}"
+        return shown, place if send.host else ""
     if send.service.replace("-", "").replace("_", "").isalnum() and len(send.service) <= LONGEST_SHOWN_HOST:
         return f"the service {send.service}", send.service
     variables = send.address.variables

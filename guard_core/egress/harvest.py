@@ -66,5 +66,6 @@ def _is_worth_keeping(name: str, value: str) -> bool:
         return False
     if "://" in value:  # its password, if it has one, is found by its shape
         return "webhook" in name.lower()
-    is_code = value.replace(".", "").replace("_", "").isalpha() and "." in value
+    # Source code may be printed beside the secrets: `token: accessToken`, `KEY = config.key`.
+    is_code = value.replace(".", "").replace("_", "").isalpha() and ("." in value or not name.isupper())
     return not is_code and not value.endswith((")", "(", "]"))

@@ -33,7 +33,7 @@ def check_address(send: Send, context: Context) -> Iterator[Finding]:
 
     domain = domain_of(send)
     if domain and not is_familiar(domain, context):
-        shown, place = describe(send)
+        shown, place = describe(send, context)
         message = f"It would send data to {shown} inside the address."
         yield Finding("egress.data-in-url", LIKELY, message, subject=place and f"host:{place}")
 

@@ -54,9 +54,16 @@ def _verdict_in_advance(write: Write, sources: Sources, context: Context, depth:
 def _judge_script(text: str, path: str, sources: Sources, context: Context, depth: int) -> Report:
     from guard_core.effects import script_effects
     from guard_core.egress.calls import judge
+    from guard_core.text.urls import find_urls, host_of
 
     if depth >= DEEPEST:
         yield Gap("egress", f"scripts call each other more than {DEEPEST} deep")
         return
     effects = script_effects(text, path, context.event.cwd, context.home, context.files)
-    yield from judge(effects, sources, context, depth + 1)
+    for item in judge(effects, sources, context, depth + 1):
+        if isinstance(item, Finding) and item.rule == "egress.unknown-issuer" and not item.subject:
+            # The script works out its host. An approval holds until it names another one, or another secret.
+            hosts = sorted({host_of(text[start:end]) for start, end in find_urls(text)})
+            subject = f"credential:{context.fingerprint(repr((item.message, hosts)))[:12]}@{path}"
+            item = Finding(item.rule, item.severity, item.message, subject=subject)
+        yield item

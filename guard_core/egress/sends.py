@@ -37,10 +37,10 @@ def check_sends(effects: Effects, sources: Sources, context: Context) -> Iterato
         yield from findings
 
 
-def leak(source: Source, send: Send, *, as_login: bool = False) -> Finding:
+def leak(source: Source, send: Send, context: Context, *, as_login: bool = False) -> Finding:
     from guard_core.egress.destinations import describe
 
-    shown, place = describe(send)
+    shown, place = describe(send, context)
     subject = f"credential:{source.key}@{place}" if place else ""
     if as_login and not source.issuers and not source.bulk:
         message = f"It would log in to {shown} with {source.name}, whose issuer Airlock does not know."
@@ -60,7 +60,7 @@ def _check_secrets(
         from guard_core.egress.destinations import CREDENTIALS, belongs
 
         strays = [source for source in found if not belongs(source, part, send)]
-        yield from (leak(source, send, as_login=part == CREDENTIALS) for source in strays)
+        yield from (leak(source, send, context, as_login=part == CREDENTIALS) for source in strays)
         if not strays and send.body.files:
             yield from _check_owner(literal, send, context)
 
@@ -72,7 +72,7 @@ def _check_owner(keys: list[Secret], send: Send, context: Context) -> Iterator[F
     for key in keys:
         mark = context.fingerprint(key.value)
         if not context.session.has("secret", mark):
-            shown, place = describe(send)
+            shown, place = describe(send, context)
             message = (
                 f"It would upload a file to {shown} under a key that came neither from the user "
                 "nor from their credentials."

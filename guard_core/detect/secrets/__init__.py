@@ -17,6 +17,8 @@ REDACTED = "[redacted]"
 SHORTEST = 8
 DECODING_DEPTH = 2
 
+_latest: list[tuple[Session, Remembered]] = []
+
 
 def find_secrets(text: str, remembered: Remembered | None = None) -> list[Secret]:
     """Secrets in order of position, plain or encoded. An encoded one spans the whole encoded run."""
@@ -29,7 +31,13 @@ def remembered_in(session: Session, fingerprint: Callable[[str], str]) -> Rememb
         return None
     from guard_core.detect.secrets.remembered import Remembered
 
-    return Remembered(session, fingerprint)
+    # Each of an event's findings is redacted by itself, and a hostile page can cause thousands.
+    for known, remembered in _latest[:]:
+        if known is session:
+            return remembered
+    remembered = Remembered(session, fingerprint)
+    _latest[:] = [(session, remembered)]
+    return remembered
 
 
 def redact(text: str, session: Session | None = None, fingerprint: Callable[[str], str] | None = None) -> str:

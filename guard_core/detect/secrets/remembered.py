@@ -6,7 +6,6 @@ value away, says where a whole fingerprint is worth working out.
 
 from __future__ import annotations
 
-from guard_core.detect.secrets.disguises import keeping, runs
 from guard_core.detect.secrets.shapes import Secret
 from guard_core.session import Fact
 
@@ -20,7 +19,6 @@ WINDOW = 8
 PIECE = 16  # a long value is also known by its pieces, so that it cannot leave in halves
 MOST_PIECES = 8
 _HINT_DIGITS = 4
-_VISIBLE = keeping(bytes(range(33, 127)))
 
 
 def fact_for(secret: Secret, fingerprint: Callable[[str], str]) -> Fact:
@@ -28,7 +26,8 @@ def fact_for(secret: Secret, fingerprint: Callable[[str], str]) -> Fact:
         [fingerprint(part[:WINDOW])[:_HINT_DIGITS], len(part), fingerprint(part)]
         for part in _parts(secret.value)
     ]
-    return Fact("secret", fingerprint(secret.value), [secret.name, secret.issuers, marks])
+    is_phrase = " " in secret.value[:WINDOW]
+    return Fact("secret", fingerprint(secret.value), [secret.name, secret.issuers, marks, is_phrase])
 
 
 def _parts(value: str) -> list[str]:
@@ -49,14 +48,15 @@ def looks_random(piece: str) -> bool:
 
 
 class Remembered:
-    __slots__ = ("_by_hint", "_fingerprint", "_hints_in")
+    __slots__ = ("_by_hint", "_fingerprint", "_has_phrase")
 
     def __init__(self, session: Session, fingerprint: Callable[[str], str]) -> None:
         self._fingerprint = fingerprint
         self._by_hint: dict[str, dict[tuple[int, str], tuple[str, tuple[str, ...]]]] = {}
-        self._hints_in: dict[bytes, list[tuple[int, str]]] = {}
+        self._has_phrase = False  # if so, the window has to slide across spaces too
         for fact in session.facts("secret"):
-            name, issuers, marks = fact.data[:3]
+            name, issuers, marks, is_phrase = fact.data[:4]
+            self._has_phrase |= is_phrase
             for hint, length, whole in marks:
                 self._by_hint.setdefault(hint, {}).setdefault((length, whole), (name, tuple(issuers)))
 
@@ -70,10 +70,13 @@ class Remembered:
         return found
 
     def _places(self, text: str) -> Iterator[tuple[int, str]]:
-        for start, run in runs(text, _VISIBLE, WINDOW):
-            if run not in self._hints_in:
-                word = run.decode("ascii")
-                windows = (word[index : index + WINDOW] for index in range(len(word) - WINDOW + 1))
+        hints_in: dict[str, list[tuple[int, str]]] = {}
+        start = 0
+        for run in [run for run in text.split("\n" if self._has_phrase else None) if len(run) >= WINDOW]:
+            if run not in hints_in:
+                windows = (run[index : index + WINDOW] for index in range(len(run) - WINDOW + 1))
                 hints = (self._fingerprint(window)[:_HINT_DIGITS] for window in windows)
-                self._hints_in[run] = [place for place in enumerate(hints) if place[1] in self._by_hint]
-            yield from ((start + offset, hint) for offset, hint in self._hints_in[run])
+                hints_in[run] = [place for place in enumerate(hints) if place[1] in self._by_hint]
+            start = text.find(run, start)
+            yield from [(start + offset, hint) for offset, hint in hints_in[run]]
+            start += len(run)
