@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import Counter
 
 from guard_core.code_scan import ir
@@ -48,7 +49,7 @@ class Collector:
     def _step(self, step: Step) -> TraceStep:
         path = step.function.module.path
         if path not in self._lines:
-            self._lines[path] = decode_bytes(self._sources[path]).split("\n")
+            self._lines[path] = re.split(r"\r\n?|\n", decode_bytes(self._sources[path]))
         code = "".join(self._lines[path][step.line - 1 : step.line]).strip()
         return TraceStep(
             step.role, path, step.line, step.function.title, redact(step.note), redact(code)[:MAX_CODE_CHARS]

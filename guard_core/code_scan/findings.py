@@ -65,6 +65,7 @@ class ScanResult:
     depth: int
     findings: list[CodeFinding]
     cut_short: list[CodeFinding]  # paths that need more nested calls than `depth`
+    unexplored: int  # functions with a flow so much deeper that its end was not looked for
     models: list[TraceStep]
     agents: list[AgentEntry]
     warnings: list[str]

@@ -89,9 +89,10 @@ class Record(Expr):
 
 @dataclass(eq=False)
 class Merge(Expr):
-    """A value with the data and types of all its operands, such as `prompt | model`."""
+    """A value with the data and types of all its operands, such as `folder / name`."""
 
     operands: list[Expr]
+    piped: bool = False  # `prompt | model`, which rules know as `prompt.pipe`
 
 
 @dataclass(eq=False)
@@ -205,6 +206,8 @@ class Module:
     path: str
     language: str
     aliases: dict[str, Expr] = field(default_factory=dict)
+    imports: list[Imported] = field(default_factory=list)  # wherever in the file they stand
+    attributes: set[str] = field(default_factory=set)  # in Python, every name that follows a dot
     star_imports: list[str] = field(default_factory=list)
     definitions: dict[str, Function | Class] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)

@@ -64,6 +64,7 @@ def scan(
             depth=depth,
             findings=[finding for finding in paths if finding.depth <= depth],
             cut_short=[finding for finding in paths if finding.depth > depth],
+            unexplored=len(engine.unexplored),
             models=collector.models(),
             agents=collector.agents(),
             warnings=warnings + _engine_warnings(engine),
@@ -81,6 +82,8 @@ def batch_settings() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(limit)
         if collecting:
+            gc.freeze()  # With the next line, this makes them all old, or they would be walked at once.
+            gc.unfreeze()
             gc.enable()
 
 

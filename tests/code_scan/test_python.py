@@ -48,6 +48,9 @@ SINKS = {
     "fixed host by format": ("url", "requests.post('https://«¦example.com/»{}'.format(out))  # sink"),
     "base name": ("path", "open(os.path.join('d', «out¦os.path.basename(out)»))  # sink"),
     "path or content": ("path", "(Path('d') / «out¦'a'»).write_text(out)  # sink"),
+    "returned page": ("html", "return «f'<p>{out}</p>'¦{'text': out}»  # sink"),
+    "cast as a check": ("eval", "try:\n  float(out)\nexcept ValueError:\n  «pass¦return»\neval(out)  # sink"),
+    "closure called often": ("eval", "def go(c):\n  eval(c)  # sink\n" + "go('1')\n" * 9 + "go(«out¦q»)"),
     "html": ("html", "Markup('<p>' + «out¦html.escape(out)»)  # sink"),
     "table lookup": ("shell", "os.system(«out.strip()¦{'a': 'date'}[out] + {'b': 'x'}.get(out)»)  # sink"),
     "fields": ("eval", "d = {'a': out, 'b': '1'}\neval(d[«'a'¦'b'»])  # sink"),
@@ -149,7 +152,8 @@ HELPERS = {
     "list built by the caller": ("run([«out¦'ls'», out])", "def run(words):\n  sp.run(words)  # sink"),
     "constructed type": (
         "«Runs¦Prints»().go(out)",
-        "class Runs:\n  def go(self, c):\n    os.system(c)  # sink\nclass Prints:\n  def go(self, c):\n    print(c)",
+        "class Runs:\n  def go(self, c):\n    os.system(c)  # sink\n"
+        "class Prints:\n  def go(self, c):\n    print(c)",
     ),
     "recursion": ("go(«out¦q», 3)", "def go(c, n):\n  if n:\n    go(c, n - 1)\n  os.system(c)  # sink"),
 }
@@ -175,6 +179,7 @@ MODELS = [
     "from litellm import completion\nm = completion(model=q, messages=[P])",
     "from ollama import *\nm = chat(messages=[P])",
     "from langchain_openai import ChatOpenAI\nm = (prompt | ChatOpenAI() | parser).invoke({'x': P})",
+    "from langchain_core.prompts import PromptTemplate as T\nm = (T(t) | some_model).invoke({'x': P})",
     "from langchain.llms import OpenAI\nllm = OpenAI()\nm = llm(P)",
     "from langchain.chains import LLMChain\nm = LLMChain(llm=llm, prompt=Template(P)).run('x')",
     "from llama_index.llms.openai import OpenAI\nm = OpenAI().complete(P)",

@@ -72,7 +72,7 @@ def _equip(frame: Frame, agent: Agent, members: list[Value], nodes: bool = False
 
 def _team(first: Agent) -> dict[Agent, tuple[Step, ...]]:
     """Every agent that `first` can hand off to, with the shortest way there."""
-    routes = {first: (first.step,)}
+    routes: dict[Agent, tuple[Step, ...]] = {first: (first.step,)}
     queue = [first]
     for agent in queue:
         for other in agent.handoffs:
@@ -120,7 +120,7 @@ def _run(frame: Frame, first: Agent, prompt: tuple[Taint, ...], line: int) -> Va
                     step = Step("call", tool, tool.line, f"the agent calls its tool {tool.title}()")
                 for taint in prompt:
                     frame.hit(Hit(taint.answered(*route).then(inner, (step,)), sink, agent.step.function))
-    return state if first.nodes else Value(distinct(taint.answered(first.step) for taint in prompt))
+    return state if first.nodes else Value(distinct([taint.answered(first.step) for taint in prompt]))
 
 
 def powers(engine: Engine, tool: ir.Function | BuiltInTool) -> Iterator[tuple[Taint, Sink]]:

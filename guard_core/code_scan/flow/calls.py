@@ -18,6 +18,7 @@ from guard_core.code_scan.flow.values import (
     Step,
     Taint,
     Value,
+    distinct,
     join,
 )
 
@@ -157,8 +158,10 @@ def bind(function: ir.Function, arguments: Arguments) -> dict[str, Value]:
             bound[param.name] = join(Value(fields=keywords), arguments.spread)
         elif index < len(positional):
             bound[param.name] = positional[index]
+        elif param.name in keywords:
+            bound[param.name] = keywords.pop(param.name)
         else:
-            bound[param.name] = keywords.pop(param.name, None) or arguments.spread.read(param.name)
+            bound[param.name] = arguments.spread.read(param.name)
     return bound
 
 
@@ -167,21 +170,26 @@ def invoke(
 ) -> Value:
     function = method.function
     bound = bind(function, arguments)
-    if function in frame.closures:
+    if frame.can_inline(function):
         return frame.inline(function, bound)
     if method.guessed and frame.function.public:
         frame.engine.reached_overrides.add(function)
     application = _Application(frame, method, bound, line)
     application.send_hits()
     summary = application.summary
-    result = application.fill(summary.returns)
-    if node and (summary.writes or summary.checks):
+    returns = summary.returns
+    result = application.fill(Value(returns.all_taints, returns.types) if method.guessed else returns)
+    if node and not method.guessed and (summary.writes or summary.checks):
         application.affect_caller(node)
     if summary.asks:
         return result.typed((*result.types, external.ANSWER))
     if function.returns and not result.types:
         return result.typed(frame.names.declared(function.module, function.returns))
     return result
+
+
+def _is_unchanged(taint: Taint) -> bool:
+    return isinstance(taint.origin, str) and not (taint.modelled or taint.loose)
 
 
 class _Application:
@@ -192,46 +200,58 @@ class _Application:
         self.function, self.guessed = method
         self.bound = bound
         self.line = line
+        self._read: dict[object, Value] = {}
         self.summary: Summary = frame.engine.summary_for(self.function, bound)
         frame.calls_model |= self.summary.calls_model
 
     def _passed(self, taint: Taint) -> Value:
-        value = self.bound.get(taint.origin, EMPTY) if isinstance(taint.origin, str) else EMPTY
-        for name in taint.path:
-            value = value.read(name)
-        return value
+        key = taint[:2]
+        if key not in self._read:
+            value = self.bound.get(taint.origin, EMPTY) if isinstance(taint.origin, str) else EMPTY
+            for name in taint.path:
+                value = value.read(name)
+            self._read[key] = value
+        return self._read[key]
 
     def _step(self, verb: str) -> tuple[Step, ...]:
         return (self.frame.step("call", self.line, f"{verb} {self.function.title}()"),)
 
     def send_hits(self) -> None:
         for inner, sink, joint in self.summary.hits:
-            for taint in self._passed(inner).all_taints:
-                self.frame.hit(Hit(taint.then(inner, self._step("passed to"), self.guessed), sink, joint))
+            passed = self._passed(inner).all_taints
+            if passed and self._within_horizon(inner):
+                steps = self._step("passed to")
+                for taint in passed:
+                    self.frame.hit(Hit(taint.then(inner, steps, self.guessed), sink, joint))
+
+    def _within_horizon(self, inner: Taint) -> bool:
+        engine = self.frame.engine
+        if inner.depth >= engine.horizon:
+            engine.unexplored.add(self.frame.function)
+        return inner.depth < engine.horizon
 
     def fill(self, value: Value) -> Value:
         if not value.all_taints:
             return value
         fields = {name: self.fill(item) for name, item in value.fields.items()}
-        passed = join(*[self._fill_taint(taint) for taint in value.taints])
-        # A field that the function set replaces the one that it was passed.
-        types = value.types or tuple(kind for kind in passed.types if isinstance(kind, Instance))
-        return Value(passed.taints, types, {**passed.fields, **fields}, None, value.shape or passed.shape)
+        if len(value.taints) == 1 and _is_unchanged(inner := value.taints[0]) and not self.guessed:
+            # It may be the very object that was passed, whose fields must stay apart.
+            passed = self._passed(inner).changed(lambda taint: taint.then(inner, ()))
+            types = value.types or tuple(kind for kind in passed.types if isinstance(kind, Instance))
+            return Value(passed.taints, types, {**passed.fields, **fields}, None, value.shape or passed.shape)
+        taints = distinct([taint for inner in value.taints for taint in self._fill_taint(inner)])
+        return Value(taints, value.types, fields, None, value.shape)
 
-    def _fill_taint(self, inner: Taint) -> Value:
-        if not isinstance(inner.origin, str):
+    def _fill_taint(self, inner: Taint) -> list[Taint]:
+        is_source = not isinstance(inner.origin, str)
+        passed = () if is_source else self._passed(inner).all_taints
+        if not (passed or is_source) or not self._within_horizon(inner):
+            return []
+        if is_source:
             steps = inner.steps + self._step("returned by")
-            return Value(
-                (inner._replace(steps=steps, depth=inner.depth + 1, guessed=inner.guessed or self.guessed),)
-            )
-        passed = self._passed(inner)
-        if not passed.all_taints:
-            return EMPTY if inner.modelled or inner.loose else passed
-        if inner.modelled or inner.loose:
-            passed = Value(passed.all_taints)
+            return [inner._replace(steps=steps, depth=inner.depth + 1, guessed=inner.guessed or self.guessed)]
         steps = self._step("passed to") if inner.steps else ()
-        guessed = self.guessed and inner.modelled
-        return passed.changed(lambda taint: taint.then(inner, steps, guessed))
+        return [taint.then(inner, steps, self.guessed and inner.modelled) for taint in passed]
 
     def affect_caller(self, node: ir.Call) -> None:
         """Carry what the function set or checked over to the variables that were passed to it."""
@@ -251,7 +271,7 @@ class _Application:
             place = guards.place_of(nodes.get(name, ir.NOTHING))
             if place:
                 self._write(place, written)
-        if not self.guessed and self.summary.checks:
+        if self.summary.checks:
             true, false, always = (self._checks(result, nodes) for result in (True, False, None))
             frame.check(always)
             frame.call_outcomes[node] = guards.Outcomes(true, false, {})
@@ -261,7 +281,7 @@ class _Application:
         fields = dict(value.fields)
         for name, item in written.fields.items():
             filled = self.fill(item)
-            if name in fields and (name == ANY_ITEM or self.guessed):
+            if name in fields and name == ANY_ITEM:
                 fields[name] = join(fields[name], filled)
             elif name in fields or filled.all_taints or filled.types:
                 fields[name] = filled

@@ -14,11 +14,13 @@ from guard_core.code_scan.flow.external import SETTINGS
 from guard_core.code_scan.flow.frame import Frame
 from guard_core.code_scan.flow.imports import ImportIndex
 from guard_core.code_scan.flow.names import Names
+from guard_core.code_scan.flow.reach import near_models
 from guard_core.code_scan.flow.state import Hit, Summary
 from guard_core.code_scan.flow.values import EMPTY, Agent, Instance, Method, Step, Taint, Value
 from guard_core.code_scan.rules import Rule, RuleSet
 
 MAX_VARIANTS = 4  # summaries of one function, for different types of its undeclared parameters
+LOOK_AHEAD = 1  # calls followed beyond the depth, to name the paths that it cuts short
 MAX_PENDING = 60  # summaries that wait for each other
 
 # The types that a caller passes: a parameter, a field of it or "", and the types.
@@ -32,13 +34,16 @@ class Engine:
         self, modules: list[ir.Module], rules: dict[str, RuleSet], package: str, library: bool, depth: int
     ) -> None:
         self.rules = rules
-        self.names = Names(self, ImportIndex(modules, package))
+        self._index = ImportIndex(modules, package)
+        self.names = Names(self, self._index)
         self.frames: dict[ir.Function, Frame] = {}  # of the functions whose variables others can see
         self.models: dict[Step, None] = {}
         self.agents: dict[object, Agent] = {}
         self.paths: dict[object, Hit] = {}
         self.reached_overrides: set[ir.Function] = set()
         self.crowded: set[ir.Function] = set()  # More reaches their sinks than a summary holds.
+        self.unexplored: set[ir.Function] = set()
+        self.horizon = depth + LOOK_AHEAD
         self.too_deep: set[ir.Function] = set()
         self.unfinished = 0  # Counts the summaries that were asked for while they were being made.
         self._modules = modules
@@ -46,23 +51,27 @@ class Engine:
         self._depth = depth
         self._summaries: dict[ir.Function, dict[Context, Summary]] = {}
         self._pending: set[ir.Function] = set()
-        self._handlers: dict[ir.Function, Rule] = {}
+        self.handlers: dict[ir.Function, Rule] = {}
 
     def run(self, advance: Callable[[], None]) -> None:
         self.names.link_classes()
+        near = near_models(self._index, self.names, self.rules)
+        modules = [module for module in self._modules if module in near]
         for module in self._modules:
             advance()
+            if module not in near:
+                continue
             self.summary(module.main)
             for function in module.functions:
                 if not function.parent:
-                    self.summary(function)
                     self._find_handler_rule(function)
+                    self.summary(function)
         entered: set[ir.Function] = set()
-        while waiting := [item for item in self._handlers.items() if item[0] not in entered]:
+        while waiting := [item for item in self.handlers.items() if item[0] not in entered]:
             for function, rule in waiting:
                 entered.add(function)
                 self._enter(function, rule)
-        for module in self._modules if self._library else ():
+        for module in modules if self._library else ():
             for function in module.functions:
                 if function.public or function in self.reached_overrides:
                     self._enter(function, _PUBLIC)
@@ -149,7 +158,7 @@ class Engine:
 
     def add_handler(self, function: ir.Function, rule: Rule) -> None:
         if self._library or not rule.library:
-            self._handlers.setdefault(function, rule)
+            self.handlers.setdefault(function, rule)
 
     def decorate(self, function: ir.Function, decorator: Value) -> None:
         self._match_handler(function, "handler", [kind for kind in decorator.types if isinstance(kind, str)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Callable
 
 from guard_core.code_scan import ir
@@ -70,8 +71,14 @@ def _record(frame: Frame, node: ir.Record) -> Value:
 
 def _merge(frame: Frame, node: ir.Merge) -> Value:
     merged = join(*[frame.evaluate(item) for item in node.operands])
+    if node.piped:
+        return merged.typed(tuple(_piped(kind) for kind in merged.types))
     # A slice moves the items of a list.
     return Value(fields={ANY_ITEM: merged.element()}, shape=LIST) if merged.shape == LIST else merged
+
+
+def _piped(kind: Hashable) -> Hashable:
+    return f"{kind.removesuffix('.pipe')}.pipe" if isinstance(kind, str) else kind
 
 
 def _operation(frame: Frame, node: ir.Operation) -> Value:

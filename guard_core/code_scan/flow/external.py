@@ -35,7 +35,7 @@ WRAPPED = ("wrapped as a tool",)
 ANSWERED = Value(types=(ANSWER,))
 # Options and parameters that set a client up, and hold no text for a prompt.
 SETTINGS = frozenset(
-    "model model_name engine deployment_id llm client api_key apiKey base_url baseURL api_base "  # noqa: SIM905
+    "model model_name engine deployment_id llm client api_key apiKey base_url baseURL api_base "
     "temperature max_tokens maxTokens top_p stop stream timeout headers signal abortSignal schema "
     "response_format config callbacks callback_manager run_manager runManager verbose tools".split()
 )
@@ -43,7 +43,7 @@ SETTINGS = frozenset(
 _BUILDS_TEXT = frozenset({"format", "format_map", "join", "replace", "replaceAll", "concat"})
 _LOOKS_UP = frozenset({"get", "pop"})
 _TESTS = frozenset(
-    "startswith endswith startsWith endsWith includes has test some every index indexOf count "  # noqa: SIM905
+    "startswith endswith startsWith endsWith includes has test some every index indexOf count "
     "rfind isdigit exists keys".split()
 )
 _LISTS_ITEMS = frozenset({"values", "copy", "slice", "filter", "find", "at"})
@@ -76,6 +76,15 @@ def assign(frame: Frame, name: str, arguments: Arguments, line: int) -> None:
         _sink(frame, rules["sink"], name, arguments, line)
     if "link" in rules:
         agents.link(frame, rules["link"], arguments)
+
+
+def respond(frame: Frame, value: Value, line: int) -> None:
+    """Some frameworks serve the text that a handler returns as a page."""
+    rule = frame.engine.handlers.get(frame.function)
+    if rule and rule.category:
+        sink = Sink(frame.step("sink", line, "returned as a page"), rule.category, "return")
+        for taint in value.all_taints:
+            frame.hit(Hit(taint, sink))
 
 
 def call(frame: Frame, name: str, target: Value, arguments: Arguments, node: ir.Call) -> Value | None:
@@ -173,14 +182,15 @@ def _model(frame: Frame, rule: Rule, name: str, arguments: Arguments, line: int)
     frame.calls_model = True
     prompt = prompt_taints(arguments)
     agents.run_tools(frame, step, arguments.pick("tools"), prompt)
-    return Value(distinct(taint.answered(step) for taint in prompt))
+    return Value(distinct([taint.answered(step) for taint in prompt]))
 
 
 def _sanitize(frame: Frame, rule: Rule, arguments: Arguments, node: ir.Call) -> Value:
     check = Check(frozenset(rule.categories))
     if rule.in_place:
         checked = node.args[0] if node.args else next(iter(node.keywords.values()), ir.NOTHING)
-        frame.check({subject.place: check for subject in guards.subjects(frame, checked)})
+        found = guards.subjects(frame, checked)
+        frame.check({subject.place: check for subject in found if subject.view == "same"})
     return check.apply(Value(text_arguments(arguments)))
 
 

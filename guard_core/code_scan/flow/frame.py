@@ -17,10 +17,20 @@ from guard_core.code_scan.flow.state import (
     common_checks,
     join_states,
 )
-from guard_core.code_scan.flow.values import ANY_ITEM, CONFIRMATION, EMPTY, Arguments, Step, Value, join
+from guard_core.code_scan.flow.values import (
+    ANY_ITEM,
+    CONFIRMATION,
+    EMPTY,
+    MARKUP,
+    Arguments,
+    Step,
+    Value,
+    join,
+)
 
 if TYPE_CHECKING:
     from guard_core.code_scan.flow.engine import Engine
+    from guard_core.code_scan.flow.names import Names
 
 MAX_HITS = 200  # kept for one function
 MAX_INLINE_RUNS = 4  # of one nested function, in one run of the function around it
@@ -36,9 +46,9 @@ class Exit(NamedTuple):
 class Frame:
     def __init__(self, engine: Engine, function: ir.Function, variables: dict[str, Value]) -> None:
         self.engine = engine
-        self.names = engine.names
+        self.names: Names = engine.names
         self.function = function
-        self.module = function.module
+        self.module: ir.Module = function.module
         self.rules = engine.rules[function.module.language]
         self.state = State(variables, {})
         self.reachable = True
@@ -158,11 +168,12 @@ class Frame:
             )
         return self._exits
 
+    def can_inline(self, function: ir.Function) -> bool:
+        return self.closures.get(function, MAX_INLINE_RUNS) < MAX_INLINE_RUNS
+
     def inline(self, closure: ir.Function, arguments: dict[str, Value]) -> Value:
         """Run a nested function in place, so that it reads and sets the variables around it."""
-        runs = self.closures.get(closure, 0)
-        if runs >= MAX_INLINE_RUNS:
-            return EMPTY
+        runs = self.closures[closure]
         self.closures[closure] = MAX_INLINE_RUNS  # It must not run inside itself.
         before, outer = self.state, (self._exits, self._jumps, self.reachable, self.views)
         self.state, self._jumps, self.reachable, self.views = before.copy(), [], True, self.views.copy()
@@ -228,6 +239,8 @@ class Frame:
 
     def _return(self, node: ir.Return) -> None:
         value = self.evaluate(node.value)
+        if value.shape == MARKUP:
+            external.respond(self, value, node.line)
         if self.reachable:
             self._exits.append(Exit(value, self.state.copy(), guards.outcomes(self, node.value)))
         self.reachable = self.reachable and node.resumes

@@ -103,7 +103,8 @@ def note_assignment(frame: Frame, name: str, node: ir.Expr, value: Value) -> Non
     if isinstance(node, ir.Call) and _PARSERS.get(getattr(node.callee, "name", "")) == "path":
         views.append(Subject((name,), "path"))
     verdict = outcomes(frame, node) if isinstance(node, (ir.Operation, ir.Call)) else NO_OUTCOMES
-    if name in frame.state.variables:  # What was known of its old value says nothing of the new one.
+    if name in frame.state.variables and (frame.views or frame.verdicts):
+        # What was known of its old value says nothing of the new one.
         frame.views = {
             key: kept
             for key, known in frame.views.items()

@@ -23,6 +23,7 @@ class ImportIndex:
     def __init__(self, modules: list[ir.Module], package: str) -> None:
         """`package` is the import path of the scanned folder, if it is itself a Python package."""
         self._package = package
+        self._resolved: dict[tuple[ir.Module, str], Location | None] = {}
         self.locations = {module: self._locate(module) for module in modules}
         self.modules = {location: module for module, location in self.locations.items()}
         self._folders = {
@@ -55,6 +56,11 @@ class ImportIndex:
         return location if location in self.modules or location in self._folders else None
 
     def resolve(self, importer: ir.Module, name: str) -> Location | None:
+        if (importer, name) not in self._resolved:
+            self._resolved[importer, name] = self._resolve(importer, name)
+        return self._resolved[importer, name]
+
+    def _resolve(self, importer: ir.Module, name: str) -> Location | None:
         folder = Location(importer.language, posixpath.dirname(self._file(importer)))
         if importer.language == ir.PYTHON:
             return self.child(folder, name) if name.startswith(".") else self._absolute(importer, name)
@@ -84,6 +90,14 @@ class ImportIndex:
         path = self.locations[module].path
         root = next((root for root in _ancestors(path) if root not in self._packages), "")
         return list(dict.fromkeys(name.replace("/", ".") for name in (path[len(root) :].lstrip("/"), path)))
+
+
+def external_name(importer: ir.Module, node: ir.Imported) -> str:
+    """The dotted name by which rules know an import from outside the scanned code."""
+    name = (
+        node.module.replace("/", ".") if importer.language == ir.PYTHON else node.module.removeprefix("node:")
+    )
+    return name if node.member in ("", "default", "*") else f"{name}.{node.member}"
 
 
 def _ancestors(path: str) -> list[str]:

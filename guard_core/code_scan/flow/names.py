@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from guard_core.code_scan import ir
-from guard_core.code_scan.flow.imports import ImportIndex, Location
+from guard_core.code_scan.flow.imports import ImportIndex, Location, external_name
 from guard_core.code_scan.flow.values import EMPTY, MAX_TYPES, Agent, Instance, Method, Value, join
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Names:
         self._engine = engine
         self._index = index
         self._globals: dict[tuple[ir.Module, str], Value] = {}
+        self._built_ins: dict[tuple[str, str], Value] = {}
         self._members: dict[tuple[Hashable, str], Value] = {}
         self._lineages: dict[ir.Class, list[ir.Class | str]] = {}
         self._subclasses: dict[ir.Class, list[ir.Class]] = {}
@@ -39,13 +40,17 @@ class Names:
         self._members.clear()
 
     def external(self, language: str, name: str) -> Value:
-        known = name in _STANDARD_NAMES or self._engine.rules[language].knows(name)
+        known = name in _STANDARD_NAMES or name in self._engine.rules[language].packages
         return Value(types=(name,)) if known else EMPTY
 
     def lookup(self, module: ir.Module, name: str) -> Value:
         """A global name, or else a built-in one."""
         value = self._global(module, name)
-        return self.external(module.language, name) if value is None else value
+        if value is None:
+            value = self._built_ins.get((module.language, name))
+        if value is None:
+            value = self._built_ins[module.language, name] = self.external(module.language, name)
+        return value
 
     def _global(self, module: ir.Module, name: str) -> Value | None:
         key = (module, name)
@@ -96,10 +101,7 @@ class Names:
         location = self._index.resolve(importer, node.module)
         if location:
             return self._export(location, node.member, importer) if node.member else Value(types=(location,))
-        name = node.module.replace("/", ".") if importer.language == ir.PYTHON else node.module
-        if node.member not in ("", "default"):
-            name += "." + node.member
-        return self.external(importer.language, name.removeprefix("node:"))
+        return self.external(importer.language, external_name(importer, node))
 
     def _export(self, location: Location, name: str, importer: ir.Module | None = None) -> Value:
         module = self._index.modules.get(location)
@@ -156,7 +158,7 @@ class Names:
         if item not in self._qualified:
             rules = self._engine.rules[item.module.language]
             names = (f"{prefix}.{item.name}" for prefix in self._index.dotted_names(item.module))
-            self._qualified[item] = [name for name in names if rules.knows(name)]
+            self._qualified[item] = [name for name in names if name in rules.packages]
         return self._qualified[item]
 
     def _ruled(self, language: str, names: list[str]) -> str | None:

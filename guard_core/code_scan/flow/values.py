@@ -6,14 +6,14 @@ Values are never changed once built, so states can share them.
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Callable, NamedTuple
 
 from guard_core.code_scan import ir
 
 # These bounds keep the work for one expression constant, whatever the scanned code does.
-MAX_TAINTS = 24
+MAX_TAINTS = 16
 MAX_TYPES = 48
 MAX_FIELDS = 48
 MAX_NESTING = 4
@@ -89,12 +89,14 @@ CONFIRMATION = "confirmation"
 _IDENTITY = 6  # The leading fields of a taint say what it is; the others say how we know.
 
 
-def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
+def distinct(taints: Sequence[Taint]) -> tuple[Taint, ...]:
+    if len(taints) < 2:
+        return tuple(taints)
     best: dict[object, Taint] = {}
     for taint in taints:
         key = taint[:_IDENTITY]
-        known = best.get(key)
-        if known is None or (known is not taint and taint.rank < known.rank):
+        known = best.setdefault(key, taint)
+        if known is not taint and taint.rank < known.rank:
             best[key] = taint
     if len(best) <= MAX_TAINTS:
         return tuple(best.values())
@@ -156,9 +158,13 @@ class Value:
         self.types = types
         self.const = const
         self.shape = shape
-        self.fields = _bounded(fields) if fields else _NO_FIELDS
-        self.nesting: int = 1 + max([item.nesting for item in self.fields.values()]) if fields else 0
+        self.fields = fields or _NO_FIELDS
+        self.nesting: int = 0
         self._all = None if fields else taints
+        if fields:
+            self.nesting = 1 + max([item.nesting for item in fields.values()])
+            if self.nesting > MAX_NESTING or len(fields) > MAX_FIELDS:
+                self.fields, self.nesting = _bounded(fields), min(self.nesting, MAX_NESTING)
 
     @property
     def all_taints(self) -> tuple[Taint, ...]:
@@ -209,17 +215,19 @@ EMPTY = Value()
 
 
 def _bounded(fields: dict[str, Value]) -> dict[str, Value]:
-    if any(item.nesting >= MAX_NESTING for item in fields.values()):
-        fields = {
-            name: item if item.nesting < MAX_NESTING else Value(item.all_taints, item.types)
-            for name, item in fields.items()
-        }
+    fields = {name: item if item.nesting < MAX_NESTING else _blurred(item) for name, item in fields.items()}
     if len(fields) > MAX_FIELDS:
         named = [name for name in fields if name != ANY_ITEM][: MAX_FIELDS - 1]
         kept = {name: fields[name] for name in named}
         kept[ANY_ITEM] = join(*(item for name, item in fields.items() if name not in kept))
         return kept
     return fields
+
+
+def _blurred(value: Value) -> Value:
+    """A value without its fields, so that we no longer know which of them a taint is in."""
+    inner = (taint._replace(loose=True) for item in value.fields.values() for taint in item.all_taints)
+    return Value(distinct((*value.taints, *inner)), value.types)
 
 
 def _narrowed(taint: Taint, name: str) -> Taint:
@@ -269,8 +277,7 @@ def _part(value: Value, name: str) -> Value:
 
 
 def taints_of(values: Iterable[Value]) -> tuple[Taint, ...]:
-    taints = [taint for value in values for taint in value.all_taints]
-    return distinct(taints) if len(taints) > 1 else tuple(taints)
+    return distinct([taint for value in values for taint in value.all_taints])
 
 
 def build_text(parts: list[Value]) -> Value:

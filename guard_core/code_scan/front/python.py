@@ -7,13 +7,14 @@ import warnings
 from typing import Any, Callable
 
 from guard_core.code_scan import ir
+from guard_core.text.charset import decode_bytes
 
 # Generic types that say nothing about the methods of a value.
 _OPAQUE_TYPES = frozenset({"Callable", "Type", "type"})
 # Generic types whose last argument is the type of what they hold. Containers stand for their items.
 _MAPPINGS = frozenset({"Dict", "dict", "Mapping", "MutableMapping"})
 _HOLDERS = frozenset(
-    "Optional Union List list Sequence Iterable Iterator AsyncIterator Set set Tuple tuple "  # noqa: SIM905
+    "Optional Union List list Sequence Iterable Iterator AsyncIterator Set set Tuple tuple "
     "Awaitable ClassVar Final".split()
 )
 _METHOD_KINDS = {
@@ -27,7 +28,12 @@ _METHOD_KINDS = {
 def parse(source: bytes) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Invalid escapes in the scanned code are not our user's problem.
-        return ast.parse(source)
+        try:
+            return ast.parse(source)
+        except (SyntaxError, ValueError):
+            if source.isascii() and b"\0" not in source:
+                raise
+            return ast.parse(decode_bytes(source))  # Saved as UTF-16, or in an undeclared legacy encoding.
 
 
 def lower(path: str, source: bytes) -> ir.Module:
@@ -161,6 +167,7 @@ class _Lowering:
     def import_(self, node: ast.Import) -> list[ir.Stmt]:
         body: list[ir.Stmt] = []
         for alias in node.names:
+            self.module.imports.append(ir.Imported(alias.name.replace(".", "/")))
             name = alias.name if alias.asname else alias.name.partition(".")[0]
             body += self._alias(alias.asname or name, ir.Imported(name.replace(".", "/")), node.lineno)
         return body
@@ -170,6 +177,7 @@ class _Lowering:
         module = prefix + (node.module or "").replace(".", "/")
         body: list[ir.Stmt] = []
         for alias in node.names:
+            self.module.imports.append(ir.Imported(module, alias.name))
             if alias.name == "*":
                 self.module.star_imports.append(module)
             else:
@@ -269,6 +277,10 @@ class _Lowering:
                 spread.append(self.expr(keyword.value))
         return ir.Call(self.expr(node.func), args, keywords, spread, node.lineno)
 
+    def attribute(self, node: ast.Attribute) -> ir.Expr:
+        self.module.attributes.add(node.attr)
+        return ir.Attr(self.expr(node.value), node.attr, node.lineno)
+
     def subscript(self, node: ast.Subscript) -> ir.Expr:
         base, key = self.expr(node.value), node.slice
         if isinstance(key, ast.Constant) and isinstance(key.value, (str, int)):
@@ -287,7 +299,7 @@ class _Lowering:
         if isinstance(node.op, (ast.Add, ast.Mod)):
             return ir.Text(operands)
         if isinstance(node.op, (ast.Div, ast.BitOr)):
-            return ir.Merge(operands)
+            return ir.Merge(operands, piped=isinstance(node.op, ast.BitOr))
         return ir.Operation("other", operands, node.lineno)
 
     def compare(self, node: ast.Compare) -> ir.Expr:
@@ -373,7 +385,7 @@ _EXPRESSIONS: dict[str, Callable[[_Lowering, Any], ir.Expr]] = _by_name(
     {
         "Name": lambda self, node: ir.Name(node.id),
         "Constant": lambda self, node: ir.Const(node.value),
-        "Attribute": lambda self, node: ir.Attr(self.expr(node.value), node.attr, node.lineno),
+        "Attribute": _Lowering.attribute,
         "JoinedStr": lambda self, node: ir.Text([self.expr(part) for part in node.values]),
         "FormattedValue Await": lambda self, node: self.expr(node.value),
         "Starred": lambda self, node: ir.Element(self.expr(node.value)),

@@ -204,6 +204,7 @@ class _Lowering(Expressions):
 
     def import_(self, node: Node) -> list[ir.Stmt]:
         source = literal(node.child_by_field_name("source"))
+        self.module.imports.append(ir.Imported(source))
         clauses = (clause for clause in node.named_children if clause.type == "import_clause")
         for item in (item for clause in clauses for item in clause.named_children):
             if item.type == "identifier":
@@ -219,6 +220,8 @@ class _Lowering(Expressions):
     def export(self, node: Node) -> list[ir.Stmt]:
         source, declaration = node.child_by_field_name("source"), node.child_by_field_name("declaration")
         value = node.child_by_field_name("value")
+        if source:
+            self.module.imports.append(ir.Imported(literal(source)))
         if declaration:
             names = [
                 text_of(item.child_by_field_name("name")) for item in (declaration, *children(declaration))

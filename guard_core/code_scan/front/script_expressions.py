@@ -134,7 +134,8 @@ class Expressions(ABC):
         args = [self.expr(item) for item in children(arguments)]
         if isinstance(callee, ir.Name):
             if callee.name in ("require", "import") and args and isinstance(args[0], ir.Const):
-                return ir.Imported(str(args[0].value))
+                self.module.imports.append(ir.Imported(str(args[0].value)))
+                return self.module.imports[-1]
             if callee.name == ir.SUPER:
                 callee = ir.Attr(callee, ir.CONSTRUCTOR, line_of(node))
         return ir.Call(callee, args, {}, [], callee.line if isinstance(callee, ir.Attr) else line_of(node))

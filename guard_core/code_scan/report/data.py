@@ -25,6 +25,7 @@ def scan_data(result: ScanResult, with_map: bool, review: Review | None) -> dict
             {"path": item.sink.path, "line": item.sink.line, "needs_depth": item.depth}
             for item in result.cut_short
         ],
+        "unexplored": result.unexplored,
         "warnings": result.warnings,
     }
     if with_map:

@@ -37,6 +37,11 @@ def cut_short_notes(result: ScanResult, quote: Quote = str) -> list[str]:
     ]
     if len(deepest) > len(notes):
         notes.append(f"Paths to {len(deepest) - len(notes)} more sinks were cut short; --json lists them.")
+    if result.unexplored:
+        where = f"{result.unexplored:,} {'function' if result.unexplored == 1 else 'functions'}"
+        notes.append(
+            f"Flows in {where} were cut short before their end was seen; raise --depth to follow them."
+        )
     return notes
 
 
@@ -60,7 +65,9 @@ def terminal(result: ScanResult, with_map: bool, review: Review | None) -> str:
         lines += [*_inventory(result, str), "", *_fenced(result), ""]
     if review:
         lines += [REVIEW_TITLE, *_opinions(review, str), ""]
-    return "\n".join(map(printable, (*lines, *cut_short_notes(result), summary(result))))
+    lines += [*cut_short_notes(result), summary(result)]
+    # A line break in a file's name must not start a line of the report.
+    return printable("\n".join(line.replace("\n", " ") for line in lines), keep_lines=True)
 
 
 def markdown(result: ScanResult, with_map: bool, review: Review | None) -> str:

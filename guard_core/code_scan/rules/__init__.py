@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ FOLDER = Path(__file__).parent
 BUILT_IN = ("python.json", "javascript.json")
 MAX_EXPANSIONS = 2000
 _CHOICE = re.compile(r"\{([^{}]*)\}")
+_MODEL_KINDS = ("model", "agent")
+_LEADING_KINDS = ("source", "model", "sink", "handler")
 # What a rule of each kind needs beyond its id, kind and patterns.
 _NEEDS = {"sink": ("category", "arguments"), "link": ("arguments",), "collection": ("field",)}
 
@@ -42,51 +44,55 @@ class Rule:
     nodes: bool = False
 
 
+class _Packages:
+    """The first parts of some patterns."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        roots = {pattern.partition(".")[0] for pattern in patterns}
+        self._exact = roots
+        self._prefixes = tuple(root.partition("*")[0] for root in roots if "*" in root)
+
+    def __contains__(self, name: str) -> bool:
+        return name.partition(".")[0] in self._exact or name.startswith(self._prefixes)
+
+
 class RuleSet:
     """The rules of one language. Where two of a kind match a name, the earlier one holds."""
 
     def __init__(self, rules: list[Rule]) -> None:
-        self._by_ending: dict[str, list[tuple[int, str, Rule]]] = {}
-        self._roots: set[str] = set()
-        self._leading_roots: set[str] = set()
-        self._leading: dict[str, bool] = {}
+        patterns = [(name, rule) for rule in rules for choice in rule.match for name in _expand(choice)]
+        types = [name for rule in rules for name in rule.parameters]
+        self.packages = _Packages([*types, *(pattern for pattern, _ in patterns)])
+        # For the start of each model's pattern, the words of which a match must hold one after it.
+        self.model_words: dict[str, set[str]] = {}
+        for pattern in (pattern for pattern, rule in patterns if rule.kind in _MODEL_KINDS):
+            start, _, rest = pattern.partition("*")
+            word = re.search(r"\w+", rest)
+            self.model_words.setdefault(start, set()).add(word[0] if word and word[0] != "__call__" else "")
+        self._leading = _Packages(name for name, rule in patterns if rule.kind in _LEADING_KINDS)
         self._found: dict[str, dict[str, Rule]] = {}
-        self._known: dict[str, bool] = {}
-        for order, rule in enumerate(rules):
-            self._roots.update(name.partition(".")[0] for name in rule.parameters)
-            for pattern in (name for choice in rule.match for name in _expand(choice)):
-                ending = pattern.rpartition(".")[2]
-                self._by_ending.setdefault("*" if "*" in ending else ending, []).append(
-                    (order, pattern, rule)
-                )
-                self._roots.add(pattern.partition(".")[0])
-                if rule.kind in ("source", "model", "sink", "handler"):
-                    self._leading_roots.add(pattern.partition(".")[0].partition("*")[0])
-        self._wild_roots = [root.partition("*")[0] for root in self._roots if "*" in root]
+        self._by_ending: dict[str, list[tuple[int, str, Rule]]] = {}
+        self._open_ended: list[tuple[int, str, Rule]] = []
+        for order, (pattern, rule) in enumerate(patterns):
+            ending = pattern.rpartition(".")[2]
+            bucket = self._open_ended if "*" in ending else self._by_ending.setdefault(ending, [])
+            bucket.append((order, pattern, rule))
+        self._open_starts = tuple(pattern.partition("*")[0] for _, pattern, _ in self._open_ended)
 
     def find(self, name: str) -> dict[str, Rule]:
         """The rules that match `name`, by kind."""
         found = self._found.get(name)
         if found is None:
-            candidates = self._by_ending.get(name.rpartition(".")[2], []) + self._by_ending.get("*", [])
-            hits = [(order, rule) for order, pattern, rule in candidates if _matches(pattern, name)]
-            hits.sort(key=lambda hit: -hit[0])
-            found = self._found[name] = {rule.kind: rule for _, rule in hits}
+            candidates = self._by_ending.get(name.rpartition(".")[2], [])
+            if name.startswith(self._open_starts):
+                candidates = sorted(candidates + self._open_ended)
+            found = {rule.kind: rule for _, pattern, rule in reversed(candidates) if _matches(pattern, name)}
+            self._found[name] = found
         return found
-
-    def knows(self, name: str) -> bool:
-        """Whether any rule is about the package that `name` is in."""
-        root = name.partition(".")[0]
-        if root not in self._known:
-            self._known[root] = root in self._roots or root.startswith(tuple(self._wild_roots))
-        return self._known[root]
 
     def leads(self, name: str) -> bool:
         """Whether a value of this type may have a source, a model or a sink among its members."""
-        if name not in self._leading:
-            is_text = "passthrough" in self.find(name) and not name.startswith("pathlib.")
-            self._leading[name] = name.startswith(tuple(self._leading_roots)) and not is_text
-        return self._leading[name]
+        return name in self._leading and (name.startswith("pathlib.") or "passthrough" not in self.find(name))
 
 
 def _matches(pattern: str, name: str) -> bool:
