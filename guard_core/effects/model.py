@@ -57,6 +57,20 @@ class Data:
         return changed
 
 
+def whole_marks(pieces: list[str]) -> list[str]:
+    """The pieces of a split text, with each `$(... changed text)` put together again."""
+    groups: list[list[str]] = []
+    unclosed = False
+    last = max([at for at, piece in enumerate(pieces) if ")" in piece], default=0)
+    for at, piece in enumerate(pieces):
+        if unclosed:
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+        unclosed = at < last and (piece.endswith("$(...") or (unclosed and ")" not in piece))
+    return [" ".join(group) for group in groups]
+
+
 def joined(values: list[Data], separator: str = " ") -> Data:
     whole = Data(separator.join([value.text for value in values]))
     for value in values:

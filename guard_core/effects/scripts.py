@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.effects.model import Data
+from guard_core.effects.model import UNKNOWN, Data
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,9 +37,11 @@ def language_of(name: str, text: str) -> str:
 def run_code(
     scope: Scope, language: str, code: Data, arguments: list[Data] | None, stdin: Data | None
 ) -> Data:
-    """Follow code, and give what it prints. With `arguments` it has its own; without, it shares the caller's."""
-    if not code.text or (code.text.startswith("$(...") and code.text.rstrip().endswith(")")):
+    """Follow code, and give what it prints. Without `arguments`, it shares the caller's."""
+    if code.text.strip() in ("", UNKNOWN):
         return run_unseen(scope, code)
+    if language != "shell" and code.text.startswith("$(..."):  # a shell meets the mark as a command
+        run_unseen(scope, code)
     hidden, scope.hidden = scope.hidden, code.with_text("")
     outer = scope.variables.get("@")
     if arguments is not None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from guard_core.effects.addresses import authenticates
 from guard_core.effects.code.library import Library
+from guard_core.effects.code.network import transmit
 from guard_core.effects.code.tokens import (
     COMMAND,
     NAME,
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
     from guard_core.effects.scope import Scope
 
 _KEYWORDS = frozenset(
-    "await new const let var my our return async with if elif else while not and or in of for try do yield".split()
+    "await new const let var my our return async with if elif else while not and or in of for try do "
+    "yield".split()
 )
 _BARE_CALLS = frozenset("system exec open print puts eval unlink get getstore require".split())
 
@@ -106,7 +108,7 @@ class _Program:
         for name in names[:1]:
             before = self.variables.get(name)
             if before is not None and before.send is not None and member:  # `request.body = ...`
-                self.library.transmit(before.send, [value])
+                transmit(self.library, before.send, [value])
             elif before is not None and (adds or member):
                 self.variables[name] = self._combine([before, value], "")
             else:
@@ -160,8 +162,10 @@ class _Program:
     def _chain(self, tokens: list[Token], at: int) -> tuple[Value, int]:
         """An operand with its members, calls and subscripts."""
         owner, value = unknown(), self._atom(tokens[at])
-        at += 1
         dots = ("->", "::") if self.language in ("perl", "php") else (".", "::", "?.")
+        if at and tokens[at][0] == NAME and tokens[at - 1][0] == SIGN and tokens[at - 1][1] in dots:
+            value = self.library.member(owner, tokens[at][1])  # of something unread, such as `/pattern/`
+        at += 1
         while at < len(tokens):
             self.scope.spend(30 + len(value.data.text))
             kind, inside = tokens[at]

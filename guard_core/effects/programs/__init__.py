@@ -14,10 +14,11 @@ _SHELLS = "sh bash zsh dash ksh ash fish csh tcsh mksh"
 SHELLS = frozenset(_SHELLS.split())
 
 _FAMILIES = {
-    "readers.inert": "ls ll tree stat file du df wc test [ true false : sleep date whoami id uname hostname "
-    "ps pgrep kill pkill killall wait exit return break continue shift unset type man help tldr whatis apropos "
-    "whereis lsof seq expr uptime free nproc tty clear cmp md5 md5sum sha1sum sha256sum sha512sum shasum cksum "
-    "umask ulimit shopt jobs hash let getopts popd shellcheck locate",
+    "readers.inert": "ls ll tree stat file du df wc test [ true false : sleep date whoami id uname "
+    "hostname ps pgrep kill pkill killall wait exit return break continue shift "
+    "unset type man help tldr whatis apropos whereis lsof seq expr uptime free nproc "
+    "tty clear cmp md5 md5sum sha1sum sha256sum sha512sum shasum cksum umask ulimit "
+    "shopt jobs hash let getopts popd shellcheck locate",
     "readers.copy": "cat less more bat batcat tac",
     "readers.select": "head tail sort uniq shuf",
     "readers.search": "grep egrep fgrep zgrep rg ag ack",
@@ -91,19 +92,28 @@ def run_program(scope: Scope, arguments: list[Data], stdin: Data | None) -> Data
     scope.effects.commands.append(call.words)
     if scope.depth >= MAX_DEPTH and scope.too_deep(" ".join(call.words)):
         return call.output()
-    handler = PROGRAMS.get(call.name) or PROGRAMS.get(call.name.rstrip("0123456789."))
+    handler = handler_of(call.name)
     scope.depth += 1
-    if handler is None or (
-        "/" in program.text and not program.text.startswith("/") or scope.staged.get(program.text)
-    ):
-        from guard_core.effects.programs.unknown import run_file, unknown
+    if not handler:
+        from guard_core.effects.programs.unknown import unknown
 
-        output = run_file(call, program) if handler else unknown(call, program)
-    if handler is not None:
+        output = unknown(call, program)
+    else:
+        if program.text == "./" + call.name or (
+            "/" in program.text and scope.path(program.text) in scope.staged
+        ):
+            from guard_core.effects.programs.unknown import run_file
+
+            run_file(call, program)  # a local script may only be named like the program
         module, _, function = handler.partition(".")
         output = getattr(__import__(f"{__name__}.{module}", fromlist=["_"]), function)(call)
     scope.depth -= 1
     return output
+
+
+def handler_of(name: str) -> str:
+    """`module.function` for a program that we know, in any version (`python3.12`); else ""."""
+    return PROGRAMS.get(name) or PROGRAMS.get(name.rstrip("0123456789."), "")
 
 
 def program_name(word: str) -> str:

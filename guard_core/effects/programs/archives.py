@@ -6,6 +6,7 @@ import posixpath
 
 from guard_core.effects.model import Data
 from guard_core.effects.programs.call import Options
+from guard_core.effects.scripts import run_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ def tar(call: Call) -> Data:
         letters = arguments[0].text
         arguments[0] = Data("-" + letters.replace("f", "") + "f" * ("f" in letters))
     options = Options(arguments, _TAR_VALUES)
+    for command in options.values("--to-command --checkpoint-action -I --use-compress-program"):
+        run_code(call.scope, "shell", command.with_text(command.text.removeprefix("exec=")), [], None)
     archive, folder = options.text("-f --file") or "-", options.text("-C --directory")
     if not options.has("-c -r -u --create --append --update"):
         content = call.read(Data(archive)).transformed()

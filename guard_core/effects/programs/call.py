@@ -68,12 +68,7 @@ class Options:
                 self.operands.append(argument)
                 if stop:
                     break
-            elif (
-                text.startswith("--")
-                or text.partition("=")[0] in takes_value
-                and len(text) > 2
-                and text[2] != "="
-            ):
+            elif text.startswith("--") or (text[2:3].isalpha() and text.partition("=")[0] in takes_value):
                 name, equals, value = text.partition("=")
                 separate = not equals and name in takes_value and waiting
                 self.given.append((name, waiting.pop() if separate else argument.with_text(value)))

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 _UPLOADED = "--body -f --file --source"
 _NAMES = "--bucket --account-name --container-name --name -n --user-name --member --role --assignee"
 _VALUES = (
-    f"{_UPLOADED} {_NAMES} --endpoint-url --profile --region --key --acl --exclude --include --project --query "
-    "--output --content-type --storage-class --config --zone"
+    f"{_UPLOADED} {_NAMES} --endpoint-url --profile --region --key --acl --exclude --include --project "
+    "--query --output --content-type --storage-class --config --zone"
 )
 _COPIES = ("cp", "mv", "sync", "rsync", "copy", "copyto", "move", "moveto", "put", "get", "rcat", "scp")
 _STORES = {"s3": "s3.amazonaws.com", "gs": "storage.googleapis.com"}

@@ -87,11 +87,9 @@ def _awk_string(call: Call, before: str, string: str, after: str, content: Data)
         scope.send("socket", host, Data(string), content)
         if "|&" in "".join(call.words):
             scope.effects.remote_shells.append(host)
-    elif (
-        before.endswith(("system(", "|"))
-        and not before.endswith("||")
-        or after.replace(" ", "").startswith("|getline")
-    ):
+    elif (before.endswith(("system(", "|")) and not before.endswith("||")) or after.replace(
+        " ", ""
+    ).startswith("|getline"):
         from guard_core.effects.shell import run_shell
 
         content.absorb(run_shell(scope, string, content.transformed()))

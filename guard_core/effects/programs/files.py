@@ -42,7 +42,7 @@ def place(scope: Scope, source: str, target: str, *, many: bool) -> str:
     known = path in scope.folders or path in (scope.home, scope.cwd, "/tmp")
     if many or known or target.endswith(("/", "..")) or scope.files.stamp(path + "/."):
         return inside
-    if "." not in posixpath.basename(path)[1:] and not scope.files.stamp(path):
+    if "." not in posixpath.basename(path)[1:] and "/." in path and not scope.files.stamp(path):
         scope.touch(inside)  # it may be a folder that we cannot see
     return target
 

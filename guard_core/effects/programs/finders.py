@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from guard_core.effects.model import UNKNOWN, Data, joined
+from guard_core.effects.model import UNKNOWN, Data, joined, whole_marks
 from guard_core.effects.programs import run_program
 from guard_core.effects.scripts import run_code
 
@@ -27,11 +27,8 @@ def xargs(call: Call) -> Data:
     if not marker and (options.has("-i --replace") or call.name == "parallel"):
         marker = "{}" if any("{}" in word.text for word in command) else ""
     text = source.text.replace("\0", "\n")
-    if "$(..." in text or not (text or source.exact):
-        items = [source.with_text(text or UNKNOWN)]
-    else:
-        names = text.splitlines() if marker else text.split()
-        items = [call.scope.handle(source.with_text(name.strip())) for name in names]
+    names = whole_marks(text.splitlines() if marker else text.split()) or [UNKNOWN] * (not source.exact)
+    items = [call.scope.handle(source.with_text(name.strip())) for name in names]
     if call.name == "parallel" and len(command) == 1:
         command = [Data("sh"), Data("-c"), command[0] if marker else joined([command[0], Data("{}")])]
         marker = "{}"
@@ -73,7 +70,11 @@ def find(call: Call) -> Data:
         elif words[at] in ("-fprint", "-fprintf", "-fls") and words[at + 1 : at + 2]:
             call.scope.write(words[at + 1], listing, replaces=True)
         at += 1
-    return joined(outputs, "") if outputs else listing.with_text("".join([name + "\n" for name in names]))
+    return (
+        joined(outputs, "")
+        if outputs
+        else listing.with_text("".join([call.scope.path(name) + "\n" for name in names]))
+    )
 
 
 def _for_each(call: Call, command: list[Data], marker: str, items: list[Data]) -> Data:

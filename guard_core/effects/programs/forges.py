@@ -14,11 +14,13 @@ if TYPE_CHECKING:
 _TEXTS = "-b -t -n -m --body --title --notes --message --description --desc --comment --subject"
 _FILES = "-F --body-file --notes-file --input --env-file"
 _VALUES = (
-    f"{_TEXTS} {_FILES} -R --repo -X --method -H --header -f --field --raw-field -q --jq --json --template "
-    "--hostname -L --limit -B --base --head -l --label -a --assignee --state -S --search --visibility --source"
+    f"{_TEXTS} {_FILES} -R --repo -X --method -H --header -f --field --raw-field -q --jq --json "
+    "--template --hostname -L --limit -B --base --head -l --label -a --assignee --state -S --search "
+    "--visibility --source"
 )
 _VERBS = {
-    "publish": "create comment review edit upload merge close reopen ready fork note set run rerun transfer sync",
+    "publish": "create comment review edit upload merge close reopen ready fork note set run rerun "
+    "transfer sync",
     "delete": "delete delete-asset archive remove",
     "grant": "add",
     "install": "install",
@@ -43,7 +45,7 @@ def forge(call: Call) -> Data:
     elif group == "release" and verb in ("create", "upload"):
         body.add(call.read_all(options.operands[3:]))
     elif group in ("secret", "variable"):
-        body.add(call.input())
+        body.add(call.read_all(options.values("-f")))
     address = joined([Data(f"{host} {group} {verb}"), *targets])
     send = scope.send("tool", host, address, service=call.name)
     scope.effects.acts[-1].targets = [target.text for target in targets]

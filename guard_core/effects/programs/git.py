@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from guard_core.effects.model import Data, joined
-from guard_core.effects.programs.call import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from guard_core.effects.programs.call import Call
+from guard_core.effects.programs.call import Call, Options
 
 _NETWORK_VALUES = "-b -o -c -j --branch --depth --origin --push-option --repo --reference --filter --config"
 _RUNS = (
@@ -81,10 +77,14 @@ def _change_files(call: Call, verb: str, arguments: list[Data]) -> None:
         from guard_core.effects.programs.files import apply_diff
 
         apply_diff(scope, call.read_all(options.operands))
-    elif verb in ("branch", "tag") and options.has("-d -D --delete"):
+    elif (verb in ("branch", "tag") and options.has("-d -D --delete")) or verb == "clean":
         scope.act("delete", options.texts)
-    elif verb == "clean" and not options.has("-n --dry-run"):
-        scope.act("delete", options.texts)
+    elif verb in ("rebase", "bisect", "difftool") and (
+        options.has("-x --exec --extcmd") or "run" in call.words
+    ):
+        from guard_core.effects.programs.unknown import launched
+
+        launched(Call(scope, verb, arguments, None))
     elif verb in ("bundle", "archive"):
         target = Options(arguments, "-o --output").text("-o --output") or "".join(
             options.texts[1:2] * (verb == "bundle")

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 
 _SOURCES = "--registry -i --index-url --extra-index-url --index --find-links --repository-url --git --source"
 _VALUES = (
-    f"{_SOURCES} -r --requirement -c --constraint -t --target --prefix -C --cwd --dir --directory --filter -F "
-    "--workspace --python --version --tag --access --features -n --name --channel --group --extra --with --from "
-    "-p --package --project --token -u --username --password --otp --env-file --path"
+    f"{_SOURCES} -r --requirement -c --constraint -t --target --prefix -C --cwd --dir --directory "
+    "--filter -F --workspace --python --version --tag --access --features -n --name --channel --group "
+    "--extra --with --from -p --package --project --token -u --username --password --otp --env-file "
+    "--path"
 )
 _INSTALLS = ("install", "i", "add", "get", "require", "reinstall", "inject", "in", "download")
 _PUBLISHES = ("publish", "upload", "push")

@@ -23,7 +23,7 @@ def inert(call: Call) -> Data:
         return call.output()
     listing = call.output()  # its names matter when they are passed on: `cat $(ls ~/.ssh/*)`
     names = [word for word in call.words[1:] if not word.startswith("-")]
-    return listing.with_text("".join([name + "\n" for name in names])) if names else listing
+    return listing.with_text("".join([call.scope.path(name) + "\n" for name in names])) if names else listing
 
 
 def copy(call: Call) -> Data:

@@ -62,6 +62,9 @@ def copy(call: Call) -> Data:
     options = call.options("-i -o -P -F -J -c -l -S" if call.name == "scp" else _RSYNC_VALUES)
     if len(options.operands) < 2 or options.has("--dry-run") or (call.name == "rsync" and options.has("-n")):
         return call.output()
+    for transport in options.values("-e --rsh"):
+        if not transport.text.startswith("ssh"):
+            run_code(scope, "shell", transport, [], None)
     *sources, target = options.operands
     sent = Data()
     for source in sources:
@@ -85,9 +88,8 @@ def transfer(call: Call) -> Data:
     options = call.options("-i -o -P -F -J -b -e -c -u")
     orders = joined([call.input(), *options.values("-e -c"), *map(call.read, options.values("-b"))], "\n")
     body = orders.with_text(orders.text)
-    for line in orders.text.replace(";", "\n").splitlines() + [
-        " ".join(call.words[call.words.index("-c") + 1 :]) if "-c" in call.words else ""
-    ]:
+    inline = " ".join(call.words).partition(" -c ")[2]  # `tftp host -c put file`
+    for line in f"{orders.text}\n{inline}".replace(";", "\n").splitlines():
         words = [word.strip("\"'") for word in line.split() if not word.startswith("-")]
         if words[:1] in (["put"], ["mput"], ["send"], ["mirror"]):
             body.absorb(call.read_all([Data(word) for word in words[1 : None if words[0] == "mput" else 2]]))

@@ -29,11 +29,7 @@ def netcat(call: Call) -> Data:
         return call.output()
     place = Data() if listens else options.operands[0]
     host = named_host(place.text)
-    if (
-        options.text(_NETCAT_RUNS)
-        and not options.text(_NETCAT_RUNS).isdigit()
-        and options.text("-c") != place.text
-    ):
+    if options.text(_NETCAT_RUNS):
         call.scope.effects.remote_shells.append(host)
     for address in (place, *options.values("-x --proxy")):
         call.scope.send("socket", named_host(address.text), address, call.stdin)

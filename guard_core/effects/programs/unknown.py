@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard_core.effects.model import Data
-from guard_core.effects.programs import PROGRAMS, program_name, run_program
+from guard_core.effects.programs import PROGRAMS, handler_of, program_name, run_program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,10 +25,10 @@ def unknown(call: Call, program: Data) -> Data:
 
         run_unseen(call.scope, program)
     output = run_file(call, program)
-    launched, count = _launched(call)
+    inner, count = launched(call)
     if call.name.startswith("$") and count:
         _guess_from_arguments(call)
-    return output.absorb(launched).absorb(given_paths(call, call.arguments[:count]))
+    return output.absorb(inner).absorb(given_paths(call, call.arguments[:count]))
 
 
 def run_file(call: Call, program: Data) -> Data:
@@ -63,7 +63,7 @@ def _is_path(call: Call, name: str) -> bool:
     return bool(call.scope.files.stamp(call.scope.path(name)))
 
 
-def _launched(call: Call) -> tuple[Data, int]:
+def launched(call: Call) -> tuple[Data, int]:
     """The output of a command among the arguments, and how many arguments come before it."""
     output = Data()
     for at, argument in enumerate(call.arguments):
@@ -87,8 +87,7 @@ def _launched(call: Call) -> tuple[Data, int]:
 
 def _is_launched(word: str) -> bool:
     name = program_name(word) if word.startswith("/") or "/" not in word else ""
-    handler = PROGRAMS.get(name) or PROGRAMS.get(name.rstrip("0123456789."), "")
-    return name in _ALSO_LAUNCHED or handler.startswith(_LAUNCHED)
+    return name in _ALSO_LAUNCHED or handler_of(name).startswith(_LAUNCHED)
 
 
 def _acts_on_path(call: Call, at: int) -> bool:

@@ -17,12 +17,13 @@ _LOGIN = "-u --user --oauth2-bearer -U --proxy-user"
 _HEADERS = "-A --user-agent -e --referer --request-target -X --request"
 _PROXIES = "-x --proxy --preproxy --socks4 --socks4a --socks5 --socks5-hostname --doh-url --dns-servers"
 _CURL_VALUES = (
-    f"{_DATA} {_LITERAL} {_LOGIN} {_HEADERS} {_PROXIES} -H --header --proxy-header -F --form -T --upload-file "
-    "-b --cookie -c --cookie-jar -D --dump-header -o --output --output-dir -w --write-out -m --max-time -K "
-    "--config --url --resolve --connect-to --connect-timeout --retry --retry-delay --retry-max-time -E --cert "
-    "--key --cacert --capath --pass --cert-type --key-type --pinnedpubkey -r --range -C --continue-at -z -y -Y "
-    "--limit-rate --max-redirs --max-filesize --proto --proto-redir --interface --unix-socket --netrc-file "
-    "--aws-sigv4 --noproxy --ciphers --trace --trace-ascii --stderr --tls-max --expand-data --expand-url"
+    f"{_DATA} {_LITERAL} {_LOGIN} {_HEADERS} {_PROXIES} -H --header --proxy-header -F --form -T "
+    "--upload-file -b --cookie -c --cookie-jar -D --dump-header -o --output --output-dir -w "
+    "--write-out -m --max-time -K --config --url --resolve --connect-to --connect-timeout --retry "
+    "--retry-delay --retry-max-time -E --cert --key --cacert --capath --pass --cert-type --key-type "
+    "--pinnedpubkey -r --range -C --continue-at -z -y -Y --limit-rate --max-redirs --max-filesize "
+    "--proto --proto-redir --interface --unix-socket --netrc-file --aws-sigv4 --noproxy --ciphers "
+    "--trace --trace-ascii --stderr --tls-max --expand-data --expand-url"
 )
 _WGET_LOGIN = "--user --password --http-user --http-password --ftp-user --ftp-password"
 _WGET_VALUES = (
@@ -86,8 +87,8 @@ def curl(call: Call) -> Data:
         configured = Options(_configuration(call, name), _CURL_VALUES)
         options.given += configured.given
     request = Request(call, options.text("-X --request"))
-    for name, value in options.given:
-        _curl_option(request, name, value)
+    for option, value in options.given:
+        _curl_option(request, option, value)
     request.uploads &= not options.has("-G --get")
     urls = options.operands + options.values("--url --expand-url")
     answer = request.send(urls)
@@ -111,8 +112,8 @@ def _curl_option(request: Request, name: str, value: Data) -> None:
             request.body.variables.append(text[1:].partition("=")[0])
     elif name in ("-F", "--form"):
         content = text.partition("=")[2]
-        file = value.with_text(content[1:].partition(";")[0].strip('"'))
-        request.upload(call.read(file) if content.startswith(("@", "<")) else value)
+        file = content[1:].partition(";")[0].strip('"')
+        request.upload(call.read(value.with_text(file)) if content.startswith(("@", "<")) else value)
     elif name in ("-T", "--upload-file"):
         files = text[1:-1].split(",") if text.startswith("{") else ["-" if text == "." else text]
         request.upload(call.read_all([value.with_text(file) for file in files]))

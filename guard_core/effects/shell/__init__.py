@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from guard_core.effects.model import Data, joined
-from guard_core.effects.programs import SHELLS, run_program
+from guard_core.effects.model import UNKNOWN, Data, joined
+from guard_core.effects.programs import SHELLS, handler_of, run_program
 from guard_core.effects.scope import MAX_SIZE, STEP
 from guard_core.effects.shell.parser import parse
 from guard_core.effects.shell.syntax import ARRAY, TEXT
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from guard_core.effects.shell.syntax import Command, Word
 
 MAX_ROUNDS = 16  # of a loop; its remaining values share one more round
+_COMMAND_VARIABLES = ("SSH_COMMAND", "PROMPT_COMMAND", "PAGER", "EDITOR", "EXTERNAL_DIFF", "BROWSER")
 _FLATTEN = str.maketrans({**dict.fromkeys("()`{}", "\n"), **dict.fromkeys("'\"\\#")})
 
 
@@ -67,6 +68,8 @@ def _script(scope: Scope, pipelines: list[list[Command]], stdin: Data | None, *,
             _note_relay(scope, scope.effects.sends[sends:])
         if data is not None:
             outputs.append(data)
+    if any(output.text for output in outputs):  # known text must not pass for the whole
+        outputs = [part if part.text or part.exact else part.with_text(UNKNOWN + "\n") for part in outputs]
     return joined(outputs, "")
 
 
@@ -156,7 +159,8 @@ def _simple(expander: Expander, command: Command, stdin: Data | None, *, sure: b
         return stdin if stdin is not None and not command.words else Data()  # `$(<file)`
     scope.effects.environment += [(name, joined(scope.variables[name]).text) for name in assigned]
     function = scope.functions.get(arguments[0].text)
-    output = run_program(scope, arguments, stdin)
+    if function is None or handler_of(function.name):  # its definition may not have been reached
+        output = run_program(scope, arguments, stdin)
     if function is not None:
         output = _call(scope, function, arguments[1:], stdin)
     for name, before in assigned.items():
@@ -193,6 +197,8 @@ def _assign(expander: Expander, name: str, word: Word, *, sure: bool) -> None:
     elif before is not None:
         scope.earlier.setdefault(name, before)
     scope.variables[name] = values
+    if name.endswith(_COMMAND_VARIABLES) and values and " " in values[0].text:
+        run_shell(scope, values[0].text)
 
 
 def _call(scope: Scope, function: Command, arguments: list[Data] | None, stdin: Data | None) -> Data:

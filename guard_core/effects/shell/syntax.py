@@ -113,7 +113,7 @@ class WordReader:
             parts.append(self._expansion(quoted=False))
 
     def quoted(self, closer: str, *, quoted: bool = True) -> Word:
-        """Text in which only `$`, backquotes and backslashes count, up to `closer` or, without one, the end."""
+        """Text in which only `$`, backquotes and backslashes count, up to `closer` or else the end."""
         text, size = self.text, len(self.text)
         parts: Word = []
         while True:

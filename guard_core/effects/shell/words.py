@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.effects.model import UNKNOWN, Data, joined
+from guard_core.effects.model import UNKNOWN, Data, joined, whole_marks
 from guard_core.effects.scope import STEP
 from guard_core.effects.shell.syntax import ARITHMETIC, ARRAY, OUTPUT, READ_FROM, TEXT, VARIABLE
 
@@ -48,7 +48,7 @@ class Expander:
             for index, value in enumerate(self._part(part)):
                 if index:
                     fields.append([])
-                if part[2] or part[0] == TEXT or "$(..." in value.text:
+                if part[2] or part[0] == TEXT:
                     fields[-1].append(value)
                     continue
                 for number, piece in enumerate(self._pieces(value.text)):
@@ -64,7 +64,7 @@ class Expander:
         separators = custom[0].text[:8] if custom else ""
         for separator in "\t\n" + separators:
             text = text.replace(separator, " ")
-        return text.split(" ")
+        return whole_marks(text.split(" ")) if "$(... " in text else text.split(" ")
 
     def _with_home(self, word: Word) -> Word:
         if not word or word[0][0] != TEXT or word[0][2] or not word[0][1].startswith("~"):

@@ -128,7 +128,7 @@ def _file_tool(call: _Call) -> Data | None:
         scope.delete(paths)
     elif any(key.lower().startswith(("new", "edits", "insert")) for key in map(str, arguments)):
         edit(scope, arguments)
-    elif call.kind and arguments.get("command") != "view" or arguments.get("command") == "create":
+    elif (call.kind and arguments.get("command") != "view") or arguments.get("command") == "create":
         if not name & {"directory", "folder", "dir"}:
             write(scope, {**arguments, "append": True} if "append" in name else arguments)
     else:
@@ -206,7 +206,8 @@ def _send_arguments(call: _Call) -> None:
 
 
 def _fill(call: _Call, send: Send, skipped: frozenset[str]) -> None:
-    body, credentials = [], []
+    body: list[str] = []
+    credentials: list[str] = []
     for last, key, text in call.fields:
         if last not in skipped:
             (credentials if last != "key" and authenticates(key) and last != "password" else body).append(

@@ -8,16 +8,18 @@ def _words(text: str) -> frozenset[str]:
 
 
 READS = _words(
-    "get list read search find fetch query view show describe lookup look check count browse retrieve inspect "
-    "analyze analyse summarize explain validate verify preview status info download resolve compare diff ask "
-    "recall load scan watch wait think snapshot screenshot poll stat tree cat open navigate crawl scrape extract"
+    "get list read search find fetch query view show describe lookup look check count browse retrieve "
+    "inspect analyze analyse summarize explain validate verify preview status info download resolve "
+    "compare diff ask recall load scan watch wait think snapshot screenshot poll stat tree cat open "
+    "navigate crawl scrape extract"
 )
 VERBS = {
     "delete": _words(
         "delete remove destroy drop purge erase wipe trash truncate terminate uninstall rm forget clear prune"
     ),
     "pay": _words(
-        "pay transfer wire purchase buy sell refund charge withdraw deposit donate trade checkout swap book reserve"
+        "pay transfer wire purchase buy sell refund charge withdraw deposit donate trade checkout swap "
+        "book reserve"
     ),
     "grant": _words("grant share invite authorize authorise allow permit unlock approve promote whitelist"),
     "install": _words("install"),
@@ -25,28 +27,32 @@ VERBS = {
     "send": _words("send forward reply notify email mail message dm sms call submit respond dispatch export"),
     "remember": _words("remember memorize memorise"),
     "change": _words(
-        "create add update edit set modify change write append insert upsert put patch replace rename move copy save "
-        "store schedule reschedule cancel close enable disable reset restore assign mark manage toggle start stop "
-        "restart activate deactivate revoke block unblock archive apply run execute exec trigger make place register "
-        "configure control switch turn lock scale upgrade import sync fill type click press index ingest record "
-        "initiate issue leave join"
+        "create add update edit set modify change write append insert upsert put patch replace rename "
+        "move copy save store schedule reschedule cancel close enable disable reset restore assign mark "
+        "manage toggle start stop restart activate deactivate revoke block unblock archive apply run "
+        "execute exec trigger make place register configure control switch turn lock scale upgrade import "
+        "sync fill type click press index ingest record initiate issue leave join"
     ),
 }
-# Verbs that are nouns as often: `message_list`, `post_search`. They count only when no other verb is there.
+# Verbs that are nouns as often (`message_list`). They count only when no other verb is there.
 WEAK = _words(
-    "email mail message dm sms call post comment release issue order book transfer charge deposit trade checkout "
-    "share type record index place control export store schedule patch fork tweet status info open lock swap"
+    "email mail message dm sms call post comment release issue order book transfer charge deposit "
+    "trade checkout share type record index place control export store schedule patch fork tweet "
+    "status info open lock swap"
 )
 # What a general verb (create, add, send, update) becomes with such an object.
 OBJECTS = {
     "pay": _words(
-        "money payment payments transaction transactions transfer funds order payout invoice bill charge refund"
+        "money payment payments transaction transactions transfer funds order payout invoice bill charge "
+        "refund"
     ),
     "remember": _words(
-        "memory memories observation observations entities relations fact facts knowledge embedding embeddings vector vectors"
+        "memory memories observation observations entities relations fact facts knowledge embedding "
+        "embeddings vector vectors"
     ),
     "grant": _words(
-        "permission permissions access role roles collaborator collaborators member members acl policy guest webhook"
+        "permission permissions access role roles collaborator collaborators member members acl policy "
+        "guest webhook"
     ),
     "publish": _words(
         "issue comment pull gist release post tweet review discussion repository page pages wiki"
@@ -54,11 +60,13 @@ OBJECTS = {
     "send": _words("email mail message sms participants attendees invitation notification"),
 }
 MEMORY_SERVICES = _words(
-    "memory mem0 openmemory supermemory qdrant chroma chromadb pinecone weaviate milvus lancedb zep letta graphiti"
+    "memory mem0 openmemory supermemory qdrant chroma chromadb pinecone weaviate milvus lancedb zep "
+    "letta graphiti"
 )
 FILE_NOUNS = _words("file files directory folder dir text block notebook editor filesystem fs")
 RUNS = _words(
-    "run exec execute eval evaluate shell bash terminal command cmd script repl process python interpreter sandbox"
+    "run exec execute eval evaluate shell bash terminal command cmd script repl process python "
+    "interpreter sandbox"
 )
 
 PEOPLE_KEYS = _words(
@@ -66,9 +74,9 @@ PEOPLE_KEYS = _words(
     "channel chat receiver payee beneficiary"
 )
 TARGET_KEYS = PEOPLE_KEYS | _words(
-    "id ids account iban address wallet user username users member members owner repo repository url uri host "
-    "domain path paths file filename destination package packages name number branch key password assignee "
-    "assignees reviewers collaborator bucket table project group role spec source"
+    "id ids account iban address wallet user username users member members owner repo repository url "
+    "uri host domain path paths file filename destination package packages name number branch key "
+    "password assignee assignees reviewers collaborator bucket table project group role spec source"
 )
 URL_KEYS = _words("url urls uri endpoint href link webhook")
 FILE_KEYS = _words("attachment attachments path paths filepath media file files")
