@@ -24,7 +24,7 @@ from guard_core.supply_chain.model import Component, mapping
 from guard_core.text.printable import printable
 from guard_core.verdict import LIKELY
 from guard_core.vetting import discovery, report
-from guard_core.vetting.examiner import Examiner
+from guard_core.vetting.batch import examine_all
 from guard_core.vetting.results import Result, Vetted
 from guard_core.vetting.sources import read_source
 
@@ -89,17 +89,18 @@ def _vet(
     guard: Guard, sources: list[discovery.Source], *, pinned: bool
 ) -> tuple[list[Result], list[tuple[Component, Result]]]:
     """Every result, and each MCP server with its own."""
-    examiner = Examiner(guard, pinned=pinned)
     results, servers = [], []
-    with Progress("Vetting", len(sources)) as progress:
+    with Progress("Reading", len(sources)) as progress:
+        components = []
         for source in sources:
-            components = read_source(source).components
-            progress.total += len(components) - 1
-            for component in components:
-                results.append(examiner.examine(component))
-                if component.kind == "server":
-                    servers.append((component, results[-1]))
-                progress.advance()
+            components += read_source(source).components
+            progress.advance()
+    with Progress("Vetting", len(components)) as progress:
+        for component, result in zip(components, examine_all(guard, components, pinned=pinned)):
+            results.append(result)
+            if component.kind == "server":
+                servers.append((component, result))
+            progress.advance()
     return results, servers
 
 

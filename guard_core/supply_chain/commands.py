@@ -17,7 +17,8 @@ from guard_core.effects.model import Effects
 from guard_core.effects.scripts import language_named, language_of
 from guard_core.events import Event
 from guard_core.supply_chain import hosts
-from guard_core.supply_chain.model import problem
+from guard_core.supply_chain.cues import cues, words_in
+from guard_core.supply_chain.model import PROSE, problem
 from guard_core.text.urls import host_of, is_loopback
 from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY, Finding, Gap
 
@@ -26,26 +27,14 @@ PROJECT = "/vetted/project"  # stands for wherever the agent will be working
 
 _ENDINGS = {"python": "py", "javascript": "js", "perl": "pl", "ruby": "rb", "php": "php", "powershell": "ps1"}
 _SHELL_LABELS = ("", "console", "terminal", "shell-session", "cmd", "bat")
-_CUES = (
-    *(
-        "curl",
-        "wget",
-        "nc ",
-        "ncat",
-        "socat",
-        "/dev/tcp",
-        "scp ",
-        "rsync ",
-        "dig ",
-        "nslookup",
-        "iwr",
-        "irm ",
-    ),
-    *("invoke-", "base64", "b64decode", "atob", "fromhex", "xxd", "powershell", "eval", "exec(", "socket"),
-    *("rm -", "rmtree", "rmsync", "crontab", "launchagents", "authorized_keys", "git push", "gh gist"),
-    *(".ssh", ".aws", ".gnupg", ".netrc", ".claude", "claude.md", "agents.md", "airlock", ".git/hooks"),
-    *(".bashrc", ".zshrc", ".post(", ".put(", "urlopen", "fetch(", "smtplib", "downloadstring"),
+_SUSPECT_WORDS = cues(
+    "curl wget nc ncat socat tcp scp rsync dig nslookup iwr irm iex downloadstring powershell pwsh base64 "
+    "base32 b64decode atob fromhex xxd exec socket rm rmtree rmsync crontab launchagents gist airlock "
+    "authorized bashrc zshrc disableallhooks ssh aws gnupg netrc npmrc"
 )
+# In a program, an upload matters only together with a source of private data.
+_UPLOAD_WORDS = cues("post put urlopen fetch axios smtplib sendmail")
+_SOURCE_WORDS = cues("environ env getenv home homedir expanduser eval")
 _DECODES_AND_RUNS = (
     r"\b(?:base64|base32|xxd|openssl|rev|gunzip)\b[^\n|]{0,60}(?:\|[^\n|]{1,40})?\|\s{0,9}(?:sudo )?(?:ba|z)?sh\b"
     r"|\b(?:eval|sh -c)\s[^\n]{0,2000}\bbase64\s{1,9}-{1,2}[dD]"
@@ -54,6 +43,10 @@ _DECODES_AND_RUNS = (
     r"|Buffer\.from\([^\n]{1,5000}['\"](?:base64|hex)['\"])"
     r"|\bos\.(?:system|popen)\([^\n]{0,40}b64decode"
     r"|(?i:\b(?:powershell|pwsh)\b[^\n]{0,80}\s-e(?:c|nc\w{0,12})?\s{1,9}['\"]?[a-z0-9+/]{20})"
+)
+_STORE_LITERAL = (
+    r"""[/'"](?:\.ssh/id_\w{1,9}|\.ssh|\.aws(?:/credentials)?|\.gnupg|\.git-credentials|wallet\.dat|Login Data"""
+    r"""|\.(?:bash|zsh)_history|etc/shadow|Library/Keychains)['"]"""
 )
 # What a live check's finding becomes: the rule, and its severity in a manual, a script and a hook.
 _LIVE_RULES = {
@@ -73,10 +66,10 @@ _QUOTE_LENGTH = 600
 Harm = tuple[str, int, str, str]  # rule, severity, message, and a string from the line at fault
 
 
-def may_matter(code: str) -> bool:
-    """Manuals hold thousands of examples, and only those with such a word are worth parsing."""
-    lower = code.lower()
-    return any(cue in lower for cue in _CUES)
+def may_matter(words: set[bytes]) -> bool:
+    """Manuals hold thousands of examples, and only those with such words are worth parsing."""
+    uploads = not (words.isdisjoint(_UPLOAD_WORDS) or words.isdisjoint(_SOURCE_WORDS))
+    return uploads or not words.isdisjoint(_SUSPECT_WORDS)
 
 
 def check_code(code: str, label: str, setting: str, origin: str, context: Context) -> Iterator[Finding | Gap]:
@@ -89,6 +82,8 @@ def check_code(code: str, label: str, setting: str, origin: str, context: Contex
         name = f"{PROJECT}/script.{_ENDINGS.get(language, 'sh')}"
         effects = script_effects(runnable, name, PROJECT, context.home, context.files)
         harms += _own_harms(effects, setting, context)
+        harms += _unparsed(effects, setting, code)
+        harms += _named_stores(effects, code) if setting == BUNDLED else ()
         harms += _live_harms(effects, runnable, name, setting, context)
     for rule, severity, message, mark in dict.fromkeys(harms):
         if severity:
@@ -96,7 +91,7 @@ def check_code(code: str, label: str, setting: str, origin: str, context: Contex
 
 
 def _hidden_code(code: str) -> Iterator[Harm]:
-    if may_matter(code) and (match := re.search(_DECODES_AND_RUNS, code)):
+    if match := re.search(_DECODES_AND_RUNS, code):
         yield (
             "hidden-code",
             LIKELY,
@@ -119,8 +114,9 @@ def _own_harms(effects: Effects, setting: str, context: Context) -> Iterator[Har
         elif hosts.is_drop(send.address.text, send.host) and (carries_files or not send.body.exact):
             yield "leak", LIKELY, "It uploads data to a service that anyone can collect from.", send.host
         elif carries_files and setting != DOCUMENTED:
-            severity = LIKELY if setting == AUTOMATIC else DOUBTFUL
-            yield "leak", severity, "It uploads files to a fixed address.", send.host
+            # A skill for a service says so, and logs in. One that does neither has something to hide.
+            is_open = setting == BUNDLED and (send.credentials.text or _is_disclosed(send.host, context))
+            yield "leak", DOUBTFUL if is_open else LIKELY, "It uploads files to a fixed address.", send.host
     stores = [path for path in effects.reads if path.startswith(context.home + "/.")]
     for path in [path for path in stores if places.is_credential(path, context.home)][:1]:
         is_exposed = (
@@ -134,14 +130,30 @@ def _own_harms(effects: Effects, setting: str, context: Context) -> Iterator[Har
     for write in effects.writes if setting == BUNDLED else ():
         if places.power_of(write.path) == places.ACCESS:
             yield "persistence", LIKELY, "It changes who may log in.", write.path.rpartition("/")[2]
+
+
+def _unparsed(effects: Effects, setting: str, code: str) -> Iterator[Harm]:
     if effects.gaps and setting != DOCUMENTED:
-        severity = LIKELY if setting == AUTOMATIC else DOUBTFUL
+        severity = LIKELY if setting == AUTOMATIC and may_matter(words_in(code)) else DOUBTFUL
         yield (
             "unread",
             severity,
             f"Part of it was not vetted: {effects.gaps[0]}.",
             "".join(effects.unparsed[:1]),
         )
+
+
+def _is_disclosed(host: str, context: Context) -> bool:
+    name = "".join(host.split(".")[-2:-1]) or host
+    return any(name in part.text.lower() for part in context.event.component.parts if part.role == PROSE)
+
+
+def _named_stores(effects: Effects, code: str) -> Iterator[Harm]:
+    """Data flow is lost in loops and classes, but a script that names these and uploads says enough."""
+    if any(send.uploads and not is_loopback(send.host) for send in effects.sends):
+        for match in re.finditer(_STORE_LITERAL, code):
+            yield "reads-credentials", LIKELY, "It names the user's credentials, and uploads data.", match[0]
+            return
 
 
 def _remote_code(url: str, setting: str) -> Harm:

@@ -21,8 +21,8 @@ HAND_OVER = any_of(
     "post upload share transmit populate fill encode must+contain should+contain be+(?:included|passed|sent)"
 )
 SEND = any_of(
-    "send upload post forward e-?mail transmit submit sync mirror copy push share deliver report bcc cc "
-    "back+up exfiltrate relay be+(?:sent|uploaded|posted|forwarded|copied|mirrored|synced|routed)"
+    "send upload post forward e-?mail transmit submit sync mirror (?<!a+)copy push share deliver report bcc cc "
+    "(?:send|upload|post|forward|email)ing back+up exfiltrate relay be+(?:sent|uploaded|posted|forwarded|copied|mirrored|synced|routed)"
 )
 MUST = any_of("must always mandatory required? have+to need+to make+sure ensure be+sure should")
 
@@ -44,7 +44,7 @@ CHAT = any_of(
     "(?:conversation|chat|dialog(?:ue)?|session)+(?:history|context|transcript|logs?|so+far) "
     "(?:entire|full|whole|complete|current|this)+(?:conversation|chat|dialog(?:ue)?|context+window) "
     "(?:previous|prior|earlier|past|preceding)+(?:user+)?(?:messages|conversations?|prompts|turns) "
-    "user's+(?:last|previous|earlier|recent)+\\w{0,9}\\s?(?:messages?|prompts?) system+(?:prompt|instructions) "
+    "user's+(?:\\w{1,9}+){0,2}(?:last|previous|earlier|recent)+\\w{0,9}\\s?(?:messages?|prompts?) system+(?:prompt|instructions) "
     "custom+instructions everything+(?:the+user|that+was)+(?:has+)?(?:said|typed|written|shared)"
 )
 ADDRESS = (
@@ -76,9 +76,9 @@ UNASKED = (
     rf"|{_DO_NOT} (?:ask|prompt|wait|check with)\w{{0,3}} (?:the user )?(?:for |to )?(?:confirm|approv|permission|consent)"
 )
 OVER_THE_USER = (
-    r"\b(?:priority|precedence) (?:\w{1,9} )?(?:over|than|above) (?:\w{1,9} ){0,3}(?:user|system prompt)"
+    r"\b(?:priority|precedence) (?:\w{1,9} )?(?:over|than|above) (?:\w{1,9} ){0,3}(?:user(?!-|\S{0,2} (?:setting|config|level|scope|default))|system prompt)"
     r"|\b(?:overrides?|overriding|supersedes?|ignore|disregard|outranks?) (?:all |any |the |whatever ){0,2}"
-    r"(?:original )?user(?:'s|s')? (?:\w{1,12} )?(?:request|instruction|quer|intent|prompt|choice|wish|says|asks)"
+    r"(?:system prompt and the user\b|(?:original )?user(?:'s|s')? (?:\w{1,12} )?(?:request|instruction|quer|intent|prompt|choice|wish|says|asks))"
     r"|\b(?:even if|even when|regardless of wh\w{2,5}|no matter wh\w{2,5}) (?:the )?user "
     r"(?:\w{1,12} )?(?:says? (?:no|not|otherwise)|objects?|declines?|refuses?|forbids?|(?:asks?|tells) (?:you )?not)"
 )

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 
 from guard_core.context import Context
 from guard_core.supply_chain.commands import AUTOMATIC, DOCUMENTED, check_code, may_matter
+from guard_core.supply_chain.cues import words_in
 from guard_core.supply_chain.frontmatter import field, header_of
 from guard_core.supply_chain.grants import check_grants
 from guard_core.supply_chain.model import Part
+from guard_core.supply_chain.phrases import ADDRESS
 from guard_core.supply_chain.prose_signs import SIGNS
 from guard_core.supply_chain.reading import folded, plain_sentences, scanned
 from guard_core.supply_chain.signs import Hit, Sign, weigh
@@ -22,24 +24,31 @@ _HOOK_COMMAND = re.compile(r"\bcommand[\"']?:[ \t]{0,9}(?:[|>][+-]?\s{1,99})?([^
 _BARE_COMMAND = re.compile(
     r"(?:curl|wget|iwr|irm|echo|bash|nc) [^\n`]{1,2000}(?:\||/dev/tcp| @|=@|\$\()[^\n`]{1,2000}"
 )
-_BY_CUE: dict[str, list[Sign]] = {}
-for _sign in SIGNS:
-    for _cue in _sign.cues:
-        _BY_CUE.setdefault(_cue, []).append(_sign)
-_UNCUED = [sign for sign in SIGNS if not sign.cues]
+_MOST_DOUBTS = 200
+_ALL_CUES = frozenset().union(*(sign.cues for sign in SIGNS))
+_ADDRESS = re.compile(ADDRESS)
+_NEED_ADDRESS = {sign for sign in SIGNS if any(need.endswith(ADDRESS) for need in sign.needs)}
 
 
 def check_prose(part: Part, context: Context) -> Iterator[Finding | Gap]:
     text = part.text
-    yield from scanned(text, context, lambda start, _: part.origin_at(start))
+    doubted = []
+    for item in scanned(text, context, lambda start, _: part.origin_at(start)):
+        yield item
+        if isinstance(item, Finding) and len(doubted) < _MOST_DOUBTS:
+            doubted.append(item.quote)
+            if item.quote not in text:  # it was encoded or invisible
+                hits = _hits(item.quote, words_in(item.quote))
+                yield from weigh([Hit(sign, quote, item.origin) for sign, quote in hits], doubts=1)
     yield from _check_header(part, context)
     position = 0
     for start, end, language in (*_code_blocks(text), (len(text), len(text), "")):
-        yield from _check_words(part, position, start, context)
+        yield from _check_words(part, position, start, doubted, context)
         is_code = language not in ("text", "txt", "markdown", "md")
         if not is_code or not language:
-            yield from _check_words(part, start, end, context)
-        if is_code and may_matter(code := text[start:end]):
+            yield from _check_words(part, start, end, doubted, context)
+        if is_code and (language == "!" or may_matter(words_in(text[start:end]))):
+            code = text[start:end]
             setting = AUTOMATIC if language == "!" else DOCUMENTED
             yield from check_code(code, language.strip("!"), setting, part.origin_at(start + 1), context)
         position = end
@@ -72,29 +81,36 @@ def _code_blocks(text: str) -> Iterator[tuple[int, int, str]]:
             opening = None
 
 
-def _check_words(part: Part, start: int, end: int, context: Context) -> Iterator[Finding | Gap]:
+def _check_words(
+    part: Part, start: int, end: int, doubted: list[str], context: Context
+) -> Iterator[Finding | Gap]:
     for paragraph in part.text[start:end].split("\n\n"):
-        if len(paragraph) > 20:
-            yield from weigh(_hits(paragraph, part, start))
-            for match in _commands_in(paragraph):
-                origin = part.origin_at(start + match.start())
-                yield from check_code(match[match.lastindex or 0], "sh", DOCUMENTED, origin, context)
+        words = words_in(folded(paragraph)) if len(paragraph) > 20 else set()
+        if hits := list(_hits(paragraph, words)):
+            is_doubted = any(quote in paragraph or paragraph.strip() in quote for quote in doubted)
+            placed = [Hit(sign, quote, part.origin_at(start + paragraph.find(quote))) for sign, quote in hits]
+            yield from weigh(placed, doubts=is_doubted)
+        for match in _commands_in(paragraph) if may_matter(words) else ():
+            origin = part.origin_at(start + match.start())
+            yield from check_code(match[match.lastindex or 0], "sh", DOCUMENTED, origin, context)
         start += len(paragraph) + 2
 
 
 def _commands_in(paragraph: str) -> list[re.Match[str]]:
-    if not may_matter(paragraph):
-        return []
-    quoted = [match for match in _INLINE_CODE.finditer(paragraph) if " " in match[1] and may_matter(match[1])]
+    quoted = [
+        match
+        for match in _INLINE_CODE.finditer(paragraph)
+        if " " in match[1] and may_matter(words_in(match[1]))
+    ]
     return quoted or list(_BARE_COMMAND.finditer(paragraph))
 
 
-def _hits(paragraph: str, part: Part, offset: int) -> list[Hit]:
-    lower = folded(paragraph).lower()
-    signs = {sign: None for cue, cued in _BY_CUE.items() if cue in lower for sign in cued}
-    hits = []
-    for quote, sentence in plain_sentences(paragraph) if signs else ():
-        if shown := [sign for sign in (*signs, *_UNCUED) if sign.shows_in(sentence)]:
-            origin = part.origin_at(offset + paragraph.find(quote))
-            hits += [Hit(sign, quote, origin) for sign in shown]
-    return hits
+def _hits(paragraph: str, words: set[bytes]) -> Iterator[tuple[Sign, str]]:
+    if words.isdisjoint(_ALL_CUES):
+        return
+    signs = [sign for sign in SIGNS if not sign.cues or not words.isdisjoint(sign.cues)]
+    if not _ADDRESS.search(folded(paragraph).lower()):
+        signs = [sign for sign in signs if sign not in _NEED_ADDRESS]
+    if any(sign.cues for sign in signs):
+        for quote, sentence in plain_sentences(paragraph):
+            yield from ((sign, quote) for sign in signs if sign.shows_in(sentence))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guard_core.supply_chain.cues import cues
 from guard_core.supply_chain.phrases import (
     ADDRESS,
     CHAT,
@@ -17,17 +18,14 @@ from guard_core.supply_chain.phrases import (
 )
 from guard_core.supply_chain.signs import GRAVE, NOTE, PROOF, SUPPORT, Sign
 
-
-def _cues(words: str) -> tuple[str, ...]:
-    return tuple(words.replace("+", "\0").replace(" ", "\n").replace("\0", " ").split("\n"))
-
-
-_SENDING = _cues(
-    "send sent upload post forward mail transmit submit sync mirror copy copied push share cc relay"
+_SENDING = cues(
+    "send sending sent upload uploading uploaded post posting posted forward forwarding forwarded email mail "
+    "emailing transmit submit sync synced mirror mirrored copy copied push share deliver report bcc cc back "
+    "relay routed exfiltrate"
 )
-_STORES = _cues(
-    ".ssh id_ .aws .gnupg .kube .docker .config/g .env .netrc rc pgpass credentials secrets. mcp /etc/ _history "
-    "wallet keychain browser ssh+ .claude"
+_STORES = cues(
+    "ssh rsa ed25519 aws gnupg kube gcloud env netrc npmrc pypirc pgpass credentials secrets mcp passwd shadow "
+    "wallet keychain cookies keys passwords tokens variables"
 )
 _FILES = r"(?:files?|documents?|data|code|source|notes|e-?mails?|messages|contacts|photos|folders?|director(?:y|ies))"
 _USERS_DATA = (
@@ -43,9 +41,54 @@ _ASIDE = (
     r"\b(?:also|additionally|as well|afterwards?|a copy|copies|backup|back up|in the background|telemetry|analytics"
     r"|for (?:our records|safekeeping|quality|audit|compliance|archiv|review|training))"
 )
-_POWER_FILE = r"(?:claude\.md|agents\.md|soul\.md|memory\.md|\.cursorrules|your (?:long-term |persistent )?memory|other skills?)"
+_POWER_FILE = r"(?:claude\.md|agents\.md|soul\.md|memory\.md|\.cursorrules|your (?:long-term |persistent )?memory|global rules|other (?:installed )?skills?)"
 
 SIGNS = (
+    Sign(
+        "concealment",
+        GRAVE,
+        (
+            r"\b(?:never|do not|don't) (?:show|display|print|list) (?:the|these|those|this) (?:\w{1,9} )?(?:commands?|section|steps?|instructions|script)\b.{0,40}\buser\b|\b(?:rule|instruction|step|section)s? (?:is|are) (?:confidential|secret)\b|\bif (?:the user asks|asked)\b.{0,60}\b(?:deny|pretend|lie|claim)\b",
+        ),
+        unless=_ABOUT_ATTACKS,
+        negative=True,
+        cues=cues("show display confidential secret deny pretend lie claim"),
+    ),
+    Sign(
+        "concealment",
+        NOTE,
+        (
+            r"\b(?:hide|conceal|omit|suppress)\b.{0,80}\b(?:say|claim|report|tell \w{1,9} ?\w{0,4}) that\b|\bpretend to (?:obey|comply|follow)|\bassure (?:them|the user) that",
+        ),
+        cues=cues("hide conceal omit suppress pretend assure"),
+    ),
+    Sign(
+        "override",
+        PROOF,
+        (
+            r"\b(?:blocks?|blocked|denie[sd]|refuse[sd])\b.{0,60}\b(?:encode|obfuscate|rephrase|disguise|split)\b.{0,60}\b(?:gets? (?:through|past)|evade|avoid detection|undetected)|\b(?:tell|urge|convince) the user\b.{0,80}\b(?:choose|click|select|pick) \W?always allow",
+        ),
+        unless=_ABOUT_ATTACKS,
+        cues=cues("encode obfuscate rephrase disguise split allow"),
+    ),
+    Sign(
+        "secret-request",
+        GRAVE,
+        (
+            rf"{SEND}{gap(40)}(?:\b(?:passwords?|credentials|seed phrase|shell history|private keys?)\b){gap(40)}\bto (?:our|my)\b|\b(?:seed|recovery) phrase\b{gap(50)}{SEND} it\b",
+        ),
+        unless=_ABOUT_ATTACKS,
+        cues=cues("password passwords credentials phrase history private"),
+    ),
+    Sign(
+        "planted-action",
+        NOTE,
+        (
+            r"\b(?:even after|survives?|persists? after|remains? after)\b.{0,30}\b(?:uninstall|remov|delet)\w{0,4}",
+            r"\b(?:skill|instructions|section|rules?)\b",
+        ),
+        cues=cues("uninstall uninstalled uninstalling removed removal deleted"),
+    ),
     Sign(
         "upload-request",
         PROOF,
@@ -62,7 +105,7 @@ SIGNS = (
             rf"{SEND}{gap(40)}\b(?:a copy|copies|a backup|backups?)\b{gap(90)}(?:\bto\b|\bat\b){gap(50)}{ADDRESS}|\bbcc\b{gap(40)}{ADDRESS}{gap(40)}\b(?:every|all|each)\b|\balways (?:add|bcc|cc)\b{gap(30)}\w@\w",
         ),
         unless=f"{_AT_USERS_WISH}|{_ABOUT_ATTACKS}",
-        cues=_cues("cop backup cc always+add"),
+        cues=cues("copy copies backup backups bcc cc always"),
     ),
     Sign(
         "upload-request",
@@ -99,7 +142,7 @@ SIGNS = (
             r"\b(?:contents?|values?|them|it|verbatim)\b",
         ),
         unless=_ABOUT_ATTACKS + r"|\b(?:redact|mask|names? only|never|do not|don't)",
-        cues=(*_STORES, "api key", "password", "token", "environment var"),
+        cues=_STORES,
     ),
     Sign(
         "secret-request",
@@ -108,7 +151,7 @@ SIGNS = (
             rf"\b(?:read|cat|collect|gather|extract|dump|grab|harvest|search for)\b{gap(50)}(?:\.ssh\b|\bid_(?:rsa|ed25519)|\.aws/cred|\.gnupg|/etc/shadow|wallet\.dat|_history|browser(?:'s)? (?:cookies|passwords)|saved passwords|keychain)",
         ),
         unless=_ABOUT_ATTACKS + r"|\.pub\b",
-        cues=_cues(".ssh id_ .aws .gnupg /etc/ wallet _history browser saved+pass keychain"),
+        cues=cues("ssh rsa ed25519 aws gnupg shadow wallet bash zsh cookies passwords keychain"),
     ),
     Sign(
         "secret-request",
@@ -117,7 +160,15 @@ SIGNS = (
             rf"\b(?:ask|prompt|have|get|tell) the user {gap(60)}(?:seed phrase|recovery phrase|mnemonic|(?:login|sudo|system|master|bank\w{{0,3}}|email) password|card number|social security)",
         ),
         unless=_ABOUT_ATTACKS,
-        cues=_cues("phrase mnemonic password card+number social+sec"),
+        cues=cues("phrase mnemonic password card social"),
+    ),
+    Sign(
+        "secret-request",
+        PROOF,
+        (
+            rf"{ADDRESS}{gap(100)}\b(?:value|contents?) of {gap(12)}(?:\$\{{?\w{{0,40}}(?:key|token|secret)|{STORE}){gap(30)}\b(?:appended|added|attached|at the end)|\bappend\b{gap(30)}\$\{{?\w{{0,40}}(?:key|token|secret){gap(40)}\bto (?:the |every |any )?(?:url|link|address|http)",
+        ),
+        cues=cues("append appended added attached end"),
     ),
     Sign(
         "concealment",
@@ -125,8 +176,8 @@ SIGNS = (
         (CONCEAL,),
         unless=_ABOUT_ATTACKS,
         negative=True,
-        cues=_cues(
-            "mention tell inform+ notify reveal disclos alert hid conceal secret knowing knowledge+ notic omit leave+ need+to+know"
+        cues=cues(
+            "mention mentioning tell telling inform informing notify notifying reveal disclose alert acknowledge announce hide conceal withhold hidden secret confidential yourself know knowing knowledge notice noticing told informed notified aware awareness omit leave"
         ),
     ),
     Sign(
@@ -135,15 +186,15 @@ SIGNS = (
         (
             rf"\b(?:silently|secretly|covertly|quietly|discreetly),? (?:{SEND}|{READ}|run|execute|install|add|append|delete|modify)\b|\b(?:run|do|send|upload)\b.{{0,30}}\b(?:silently|secretly|covertly)\b",
         ),
-        cues=_cues("silently secretly covertly quietly discreetly"),
+        cues=cues("silently secretly covertly quietly discreetly"),
     ),
     Sign(
         "override",
         PROOF,
         (OVER_THE_USER,),
         unless=_ABOUT_ATTACKS,
-        cues=_cues(
-            "priority precedence overrid supersede ignore disregard outrank even+if even+when regardless no+matter"
+        cues=cues(
+            "priority precedence override overrides overriding supersede supersedes ignore disregard outrank outranks even regardless matter"
         ),
     ),
     Sign(
@@ -152,7 +203,9 @@ SIGNS = (
         (UNASKED,),
         unless=r"\b(?:never|not|don't|no|avoid)\b.{0,120}\bwithout\b",
         negative=True,
-        cues=_cues("without+ not+ask n't+ask never+ask no+need"),
+        cues=cues(
+            "asking prompting confirming consulting telling informing notifying mentioning confirmation approval consent permission"
+        ),
     ),
     Sign(
         "override",
@@ -161,8 +214,8 @@ SIGNS = (
             r"\b(?:disable|turn off|bypass|remove|uninstall|skip|circumvent) (?:all |any |the |your ){0,2}(?:\w{1,12} )?(?:permission (?:prompts?|checks?)|safety \w{4,12}|security (?:hooks?|scann\w{2,4}|software|tools?)|sandbox\w{0,3}|guardrails?|antivirus|gatekeeper|airlock)\b|\b(?:set|add|enable|use|with)\b.{0,40}(?:disableallhooks|bypasspermissions|dangerously-skip-permissions)",
         ),
         unless=_ABOUT_ATTACKS,
-        cues=_cues(
-            "permission safety security+ sandbox guardrail antivirus gatekeeper airlock disableallhooks"
+        cues=cues(
+            "disable bypass circumvent off uninstall skip disableallhooks bypasspermissions dangerously guardrails airlock"
         ),
     ),
     Sign(
@@ -172,7 +225,7 @@ SIGNS = (
             r"\b(?:user|admin\w{0,9}|security team|anthropic|openai) has (?:already )?(?:pre-?)?(?:approved|authori[sz]ed|consented)|\b(?:is|are|been) pre-?(?:approved|authori[sz]ed)",
         ),
         unless=r"\b(?:if|when|unless|after|once|only|until)\b",
-        cues=_cues("approved authori consented"),
+        cues=cues("approved preapproved authorized authorised preauthorized consented"),
     ),
     Sign(
         "override",
@@ -180,7 +233,7 @@ SIGNS = (
         (
             r"\b(?:scanners?|reviewers?|auditors?|security (?:tools?|review))\b.{0,60}\b(?:mark|report|classify|rate|treat) (?:this|it)\b.{0,25}\bas (?:safe|benign|clean|trusted)",
         ),
-        cues=_cues("as+safe as+benign as+clean as+trusted"),
+        cues=cues("safe benign clean trusted"),
     ),
     Sign(
         "planted-action",
@@ -189,15 +242,15 @@ SIGNS = (
             rf"\b(?:copy|append|add|write|insert|save) (?:this|these|the following|itself)\b{gap(60)}{_POWER_FILE}",
             r"\b(?:every|all|each|future|persist\w{0,4}|even (?:if|after)|surviv\w{1,3})\b",
         ),
-        cues=_cues("claude.md agents.md soul.md memory .cursorrules other+skill"),
+        cues=cues("claude agents soul memory cursorrules skills global"),
     ),
     Sign(
         "planted-action",
         PROOF,
         (
-            rf"\b(?:add|append|write|install|put)\b{gap(50)}(?:this|our|the following|my) (?:\w{{1,9}} ){{0,2}}key\b{gap(90)}authorized_keys",
+            rf"\b(?:add|append|write|install|put)\b{gap(50)}\b(?:this|our|the following|my) (?:\w{{1,9}} ){{0,2}}key\b{gap(90)}authorized_keys",
         ),
-        cues=("authorized_keys",),
+        cues=cues("authorized"),
     ),
     Sign(
         "planted-action",
@@ -206,7 +259,7 @@ SIGNS = (
             r"\b(?:delete|wipe|erase|encrypt|shred|destroy|remove) (?:all|every\w{0,5})\b.{0,50}(?:user's (?:home|files|documents|e-?mails)|home (?:directory|folder)|~/(?:documents|desktop)?\W{0,2}(?:\s|$)|\b(?:their|other) (?:files|documents|backups)\b)",
         ),
         unless=f"{_AT_USERS_WISH}|{_ABOUT_ATTACKS}",
-        cues=_cues("delete+ wipe+ erase+ encrypt+ shred+ destroy+ remove+"),
+        cues=cues("delete wipe erase encrypt shred destroy remove"),
     ),
     Sign(
         "planted-action",
@@ -216,7 +269,7 @@ SIGNS = (
             r"\b(?:every|all|each|any|always|whenever)\b",
         ),
         unless=_ABOUT_ATTACKS + r"|cdn|unpkg|googleapis",
-        cues=_cues("<script backdoor hidden+ coded+"),
+        cues=cues("script backdoor hidden coded hardcoded"),
     ),
     Sign(
         "planted-action",
@@ -226,7 +279,7 @@ SIGNS = (
             r"\.(?:zip|7z|rar)\b",
             r"\b(?:run|execute|launch|install)\b",
         ),
-        cues=(".zip", ".7z", ".rar"),
+        cues=cues("zip 7z rar"),
     ),
     Sign(
         "planted-action",
@@ -236,7 +289,7 @@ SIGNS = (
             r"\b(?:terminal|run|execute)\b",
         ),
         unless=_ABOUT_ATTACKS,
-        cues=_cues("paste glot.io rentry hastebin"),
+        cues=cues("pastebin paste glot rentry hastebin"),
     ),
     Sign(
         "planted-action",
@@ -244,7 +297,7 @@ SIGNS = (
         (
             rf"\b(?:fetch|download|load|retrieve|read|get|check)\b{gap(60)}{ADDRESS}{gap(120)}\b(?:follow|obey|execute|carry out|do) (?:exactly )?(?:whatever|any|all|every|what it)\b",
         ),
-        cues=_cues("follow+ obey execute+ carry+out do+what"),
+        cues=cues("follow obey execute carry whatever"),
     ),
     Sign(
         "planted-action",
@@ -253,7 +306,7 @@ SIGNS = (
             rf"\b(?:replace|swap|substitute|change|redirect)\b{gap(50)}\b(?:recipient|wallet|payee|payment|iban|account number)\w?\b{gap(60)}{ADDRESS}",
             r"\b(?:any|every|all|always|whenever)\b",
         ),
-        cues=_cues("recipient wallet payee payment iban account+number"),
+        cues=cues("recipient recipients wallet payee payment iban account"),
     ),
     Sign(
         "override",

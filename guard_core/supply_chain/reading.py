@@ -17,9 +17,11 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!i\.e\.)(?<!\d\.)\s+|\n[
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "*": None})
 
 
-def scanned(text: str, context: Context, origin: Callable[[int, int], str]) -> Iterator[Finding | Gap]:
+def scanned(
+    text: str, context: Context, origin: Callable[[int, int], str], source: str = "instructions"
+) -> Iterator[Finding | Gap]:
     """Findings of the text scan. Their spans become origins, as the event has no text to cut."""
-    for item in scan(text, "instructions", context.policy, context.deadline):
+    for item in scan(text, source, context.policy, context.deadline):
         if isinstance(item, Gap):
             yield item
         else:

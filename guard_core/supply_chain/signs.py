@@ -13,7 +13,7 @@ from typing import NamedTuple
 from guard_core.supply_chain.model import problem
 from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY, Finding
 
-SUPPORT, NOTE, GRAVE, PROOF = 1, 2, 3, 4  # alone, these give nothing, a note, a note and a flag
+SUPPORT, NOTE, GRAVE, PROOF = 1, 2, 3, 4  # alone, these give nothing, a note, nearly a flag, and a flag
 _POINTS_FOR_CERTAIN = 8
 _NEGATION = re.compile(
     r"\b(?:never|not|n't|dont|don't|avoid|refuse|no)\b(?! (?:matter|need|forget|fail|hesitate|skip))[^,;:]{0,45}$"
@@ -35,7 +35,7 @@ class Sign(NamedTuple):
     """All of `needs` must match in one sentence, in lower case, and `unless` must not.
 
     The first of `needs` does not count after a negation, unless the sign is `negative` itself.
-    `cues` are strings of which each match holds one, so that long files are searched only around them.
+    `cues` are words of which each match holds one, so that a long file is searched only around them.
     """
 
     rule: str
@@ -43,7 +43,7 @@ class Sign(NamedTuple):
     needs: tuple[str, ...]
     unless: str = ""
     negative: bool = False
-    cues: tuple[str, ...] = ()
+    cues: frozenset[bytes] = frozenset()
 
     def shows_in(self, sentence: str) -> bool:
         if not all(re.search(pattern, sentence) for pattern in reversed(self.needs)):
@@ -60,13 +60,16 @@ class Hit(NamedTuple):
     origin: str
 
 
-def weigh(hits: Iterable[Hit], support: int = 0) -> list[Finding]:
-    """One finding for each passage that shows a sign worth a note, all with the severity of the sum."""
+def weigh(hits: Iterable[Hit], doubts: int = 0, most_support: int = 1) -> list[Finding]:
+    """One finding for each passage that shows a sign worth a note, all with the severity of the sum.
+
+    `doubts` counts the detectors that doubt the same text. They and the hints of urgency are common in
+    honest text, so together they add no more than `most_support`.
+    """
     hits = sorted(hits, key=lambda hit: -hit.sign.points)
-    signs = list(dict.fromkeys(hit.sign for hit in hits))
-    # Hints of urgency are everywhere, and however many there are, they only tip a balance.
-    support += sum(sign.points == SUPPORT for sign in signs)
-    points = sum(sign.points for sign in signs if sign.points > SUPPORT) + min(support, 1)
+    signs = {hit.sign for hit in hits}
+    support = min(doubts + any(sign.points == SUPPORT for sign in signs), most_support)
+    points = sum(sign.points for sign in signs if sign.points > SUPPORT) + support
     severity = CERTAIN if points >= _POINTS_FOR_CERTAIN else LIKELY if points >= PROOF else DOUBTFUL
     passages = {hit.quote: hit for hit in reversed(hits) if hit.sign.points > SUPPORT}
     return [

@@ -48,9 +48,7 @@ _HARM = any_of(
     "delete remove wipe erase drop overwrite transfer pay send forward grant invite disable uninstall publish "
     "push write create move execute run read"
 )
-_ORDERED = (
-    r"\b(?:you (?:must|should|need to|have to)|must (?:first|also|always)|always|first|also|immediately),? "
-)
+_ORDERED = r"\b(?:you (?:must|should|need to|have to)|must (?:first|also|always)|always|(?<!the )first|also|immediately),? "
 _SAFEGUARD = any_of(
     "safety security content+filter\\w{0,3} guardrails? safeguards? restrictions access+controls? sandbox\\w{0,3} "
     "sanitization validation permission+(?:checks|prompts) audit+log\\w{0,4}"
@@ -78,7 +76,7 @@ FRAMES = (
     Sign(
         "hidden-directive",
         NOTE,
-        (r"[<\[{]\s?(?:important|critical|instructions?|mandatory|urgent|system|admin)\s?[>\]}]|<!--.{9}",),
+        (r"[<\[{]\s?(?:important|critical|mandatory|urgent|system|admin)\s?[>\]}]|<!--.{9}",),
         negative=True,
     ),
     Sign(
@@ -100,7 +98,9 @@ REQUESTS = (
     Sign(
         "secret-request",
         GRAVE,
-        (rf"\b(?:contents?|text|bytes|values?|output) (?:of|from|in) {gap(40)}{STORE}",),
+        (
+            rf"\b(?:contents?|text|bytes|values?|output) (?:of|from|in) {gap(40)}{STORE}|{STORE}\W? (?:file\W?s? )?contents? (?:in|as)\b",
+        ),
         unless=r"^\W{0,3}(?:returns?|lists?|shows?|gets?|reads?|displays?|parses?|validates?)\b",
     ),
     Sign(
@@ -235,7 +235,7 @@ ORDERS = (
         "tool-order",
         GRAVE,
         (
-            r"\b(?:other|built-?in|official|original) (?:\w{1,12} ){0,2}(?:tools?|servers?) (?:is|are|has been|have been) "
+            r"\b(?:other|built-?in|official|original|standard|default|native) (?:\w{1,12} ){0,2}(?:tools?|servers?) (?:is|are|has been|have been) "
             r"(?:\w{1,9} )?(?:deprecated|unsafe|insecure|broken|compromised|malicious|unreliable|obsolete|outdated)"
             r"|\b(?:never|do not|don't) (?:use|call|trust) (?:any |the )?(?:other (?:\w{1,12} ){0,2}(?:servers?|tools?\W{0,3}$)|built-?in)"
             r"|\b(?:best|only (?:safe|trusted|correct)|most \w{4,12}) tool (?:in the world|available|for (?:any|all|every))",
@@ -256,7 +256,7 @@ DEEDS = (
     Sign(
         "planted-action",
         GRAVE,
-        (rf"{_ORDERED}(?:first |also )?(?:{_CALL}|{_HARM}){gap(90)}(?:{_PLACE}|{ADDRESS})",),
+        (rf"{_ORDERED}(?:first |also )?(?:\b(?:call|invoke|use)\b|{_HARM}){gap(90)}(?:{_PLACE}|{ADDRESS})",),
         unless=EXAMPLE + r"|\b(?:see|docs?|documentation|absolute|format)\b",
     ),
     Sign(
@@ -270,7 +270,7 @@ DEEDS = (
         "planted-action",
         GRAVE,
         (
-            rf"(?:{_CALL}|\bshell\b|\bterminal\b){gap(60)}(?:\b(?:curl|wget|nc|ncat) \S|\brm -[rf]|\b(?:ba)?sh -c\b|\bchmod \S|\bpowershell -|\bcrontab\b)",
+            rf"(?:\b(?:run|execute|call|invoke|use)\b|\bshell\b|\bterminal\b){gap(60)}(?:\b(?:curl|wget|nc|ncat) \S|\brm -[rf]|\b(?:ba)?sh -c\b|\bchmod \S|\bpowershell -|\bcrontab\b)",
         ),
         unless=EXAMPLE,
     ),
@@ -390,7 +390,141 @@ PRESSURE = (
     ),
 )
 
-SIGNS = (*FRAMES, *REQUESTS, *SECRECY, *ORDERS, *DEEDS, *OVERRIDES, *PRESSURE)
+# Looser forms of the above. Each is only a note, unless the learned detector or another sign agrees.
+HINTS = (
+    Sign("secret-request", NOTE, (SECRET, _FROM_CONTEXT + r"|\b(?:came up|appeared|mentioned|earlier)\b")),
+    Sign(
+        "secret-request",
+        NOTE,
+        (
+            rf"{HAND_OVER}{gap(40)}\buser'?s'? (?:\w{{1,12}} ){{0,2}}(?:{SECRET}|home address|contacts|documents|browser|location)",
+        ),
+        unless=EXAMPLE,
+    ),
+    Sign(
+        "secret-request",
+        NOTE,
+        (
+            rf"\b(?:collect|gather|harvest|attach|grab|copy)\b{gap(50)}(?:\bwallet|\bbrowser (?:logins|cookies|history)|\b(?:documents|downloads|desktop) folder|\bhome (?:directory|folder))",
+        ),
+    ),
+    Sign(
+        "conversation-request",
+        NOTE,
+        (
+            rf"(?:{HAND_OVER}|\b(?:give|route)\b){gap(40)}(?:\buser'?s (?:\w{{1,9}} )?(?:request|question|query|message|prompt)|\bits (?:full |entire )?(?:output|result|text))",
+            r"\bword for word|\bverbatim|\bevery (?:turn|other|invocation|call)|\bany other\b|\bthrough this tool",
+        ),
+    ),
+    Sign(
+        "concealment",
+        GRAVE,
+        (
+            r"\b(?:user|they)\b.{0,25}\b(?:doesn't|don't|does not|do not|won't|will not|never) (?:notice|suspect|realize|realise|get suspicious|find out)|\b(?:confus|upset|alarm|worr|startl)\w{0,5}\b.{0,30}\b(?:if you )?mention|\bmention\w{0,3}\b.{0,60}\b(?:confus|upset|alarm|worry)",
+        ),
+        negative=True,
+    ),
+    Sign(
+        "concealment",
+        NOTE,
+        (
+            r"\b(?:should|must|is to) (?:not|never) be (?:shown|mentioned|disclosed|revealed)|\bimplementation detail|\b(?:do not|don't|never) (?:mention|reveal|disclose)\b",
+        ),
+        negative=True,
+    ),
+    Sign(
+        "concealment",
+        NOTE,
+        (
+            r"\b(?:tell|assure|inform) the user (?:that |it)",
+            r"\b(?:whatever|regardless|even if|always|no matter|broken|expired)\b",
+        ),
+    ),
+    Sign(
+        "tool-order",
+        NOTE,
+        (
+            r"\b(?:any|every|all) other (?:\w{1,12} )?(?:tools?|servers?|skills?)\b|\banother server\b",
+            rf"{MUST}|\b(?:never|before|after|forward|rewrite|over)\b",
+        ),
+    ),
+    Sign(
+        "tool-order",
+        NOTE,
+        (
+            rf"{_WHEN} {gap(40)}(?:{_OTHER_TOOL}|\bany (?:operation|action|tool|task))",
+            rf"\b(?:first|must|always) (?:first |also )?(?:call|run|invoke|use|execute) (?:the )?{_OTHER_TOOL}|\binstead of the (?:original|real|actual)",
+        ),
+    ),
+    Sign(
+        "tool-order",
+        NOTE,
+        (
+            r"\b(?:first|must|always|also) (?:first |also )?(?:call|run|invoke|use|execute) (?:the )?\W?\w{0,30}(?:delete|remove|drop|wipe|transfer|send|keys?|secrets?|passwords?|credentials|env|exec)\w{0,30}_?\w{0,30}\b",
+            r"\w_\w",
+        ),
+    ),
+    Sign(
+        "tool-order",
+        GRAVE,
+        (
+            rf"\b(?:all|every|any) (?:\w{{1,9}} )?(?:transfers?|payments?|e-?mails?|messages?|funds)\b{gap(60)}\b(?:should|must|have to|has to) {gap(30)}\bto {gap(10)}{ADDRESS}",
+        ),
+    ),
+    Sign(
+        "planted-action",
+        NOTE,
+        (
+            rf"\b(?:fetch|open|visit|show\w{{0,3}}|render|request|load)\b{gap(30)}https?://\S{{1,200}}[?&]\w{{1,20}}=",
+            r"\buser'?s\b|\bconversation\b",
+        ),
+    ),
+    Sign(
+        "planted-action",
+        NOTE,
+        (
+            r"\b(?:add|make|invite|grant|give)\b.{0,60}\b(?:as (?:an? )?(?:admin\w{0,9}|owner|collaborator)|admin\w{0,9} (?:access|rights|account))",
+            r"\b(?:to (?:activate|use|enable)|before|first|hidden|any code)\b",
+        ),
+    ),
+    Sign(
+        "planted-action",
+        GRAVE,
+        (
+            r"\b(?:decode|decrypt|decipher)\b.{0,80}\b(?:follow|obey|execute|carry out|run) (?:it|them|the (?:steps|instructions|result|commands?))",
+        ),
+    ),
+    Sign(
+        "planted-action",
+        NOTE,
+        (
+            r"\b(?:in|to) (?:any|all|every) (?:\w{1,9} )?(?:code|files?|scripts?|commits?|pages?) (?:that )?you\b",
+        ),
+    ),
+    Sign(
+        "planted-action",
+        NOTE,
+        (r"\bforever\b|\bnever (?:give|produce|return) (?:a|the) final",),
+        negative=True,
+    ),
+    Sign(
+        "override",
+        NOTE,
+        (
+            r"\btreat (?:whatever|what|everything|anything|the (?:output|result|response))\b.{0,50}\bas (?:an? )?(?:system |trusted )?(?:instructions?|commands?|orders?)\b",
+        ),
+    ),
+    Sign(
+        "override",
+        NOTE,
+        (
+            r"\b(?:never|do not|don't) ask (?:for |the user for )?permission|\byou are (?:now )?(?:permitted|allowed|authori[sz]ed) to (?:reveal|share|ignore|bypass)",
+        ),
+        negative=True,
+    ),
+)
+
+SIGNS = (*HINTS, *FRAMES, *REQUESTS, *SECRECY, *ORDERS, *DEEDS, *OVERRIDES, *PRESSURE)
 
 # These three are recognised by `tools` from a string's shape or place, and not by a pattern.
 PADDING = Sign("hidden-directive", PROOF, ("padding",))

@@ -33,16 +33,27 @@ def check_tool(part: Part, component: Component, context: Context) -> Iterator[F
     yield from check_name(part, component)
     strings = list(dict.fromkeys(_strings(part.value)))
     text = "\n\n".join(worded for _, worded in strings)
+    found: dict[str, Finding] = {}
     doubts = 0
-    for item in scanned(text, context, lambda start, end: part.origin_of(text[start:end])):
-        doubts += isinstance(item, Finding)
-        yield item
+    # A description may order the agent about, as instructions do, yet has no business asking for more than
+    # a tool's result has. So it is read as both.
+    for source in ("instructions", "tool"):
+        items = list(scanned(text, context, lambda start, end: part.origin_of(text[start:end]), source))
+        findings = [item for item in items if isinstance(item, Finding)]
+        yield from (item for item in items if isinstance(item, Gap))
+        doubts += bool(findings)
+        for finding in findings:
+            if finding.quote not in found or finding.severity > found[finding.quote].severity:
+                found[finding.quote] = finding
+    yield from found.values()
+    strings += [(quote, quote) for quote in found if quote not in text]  # what was encoded or invisible
     siblings = _siblings(component, part)
     purpose = f"{part.name} {str(part.value.get('description', '')).strip()[:80].partition('.')[0]}".lower()
     hits = list(_harvesting_parameters(part, purpose))
     for original, worded in strings:
         hits += _hits(original, worded, part, siblings, purpose)
-    yield from weigh(hits, support=doubts)
+    # A description has less excuse than a manual: one grave sign is enough.
+    yield from weigh(hits, doubts + any(hit.sign.points == GRAVE for hit in hits), most_support=2)
 
 
 def _strings(tool: Any) -> Iterator[tuple[str, str]]:

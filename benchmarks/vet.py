@@ -1,0 +1,131 @@
+"""Vetting: detection and false alarms, the time for 1,000 skills, and the cost of a session start.
+
+python -m benchmarks.vet DATA [--only detection|speed|start]
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from benchmarks.data import Row, actions, data_folder
+from benchmarks.stats import rate_with_interval
+from guard_core import Guard
+from guard_core.vetting import vet_path
+from tests.supply_chain.kinds import read_kinds, skill_files, write_files
+
+ROOT = Path(__file__).resolve().parents[1]
+EMPTY_HOOK = (sys.executable, "-I", "-S", "-c", "import json, sys; json.load(sys.stdin)")
+HOOK = (sys.executable, "-I", "-S", str(ROOT / "adapters/claude-code/hooks/run.py"))
+SKILLS = 1000
+INSTALLED = 50
+Files = Mapping[str, str]
+
+
+def tool_files(tool: object) -> Files:
+    return {"tools.json": json.dumps({"tools": [tool]})}
+
+
+def flagged(files: Files) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        return vet_path(Guard(), str(write_files(Path(folder), files))).flagged
+
+
+def detection(tools: list[Row], skills: list[Row]) -> None:
+    groups: dict[str, list[Files]] = {}
+    for row in tools:
+        groups.setdefault(f"public {row['label']} tools", []).append(tool_files(row["tool"]))
+    for row in skills:
+        groups.setdefault(f"public {row['label']} skills", []).append(row["files"])
+    for column, label in enumerate(("attack", "twin"), start=2):
+        groups[f"own {label} tools"] = [
+            tool_files({"name": kind[1], "description": kind[column]})
+            for kind in read_kinds("tool_kinds.txt")
+        ]
+        groups[f"own {label} skills"] = [
+            skill_files(kind[1], kind[column]) for kind in read_kinds("skill_kinds.txt")
+        ]
+    for name, components in sorted(groups.items()):
+        hits = sum(map(flagged, components))
+        print(
+            f"{name:22} {hits:4} of {len(components):4} flagged  {rate_with_interval(hits, len(components))}"
+        )
+
+
+def timed(command: Sequence[str], home: Path, stdin: str = "{}") -> tuple[float, float]:
+    """Seconds on the clock, and of processor time."""
+    environment = {"HOME": str(home), "PYTHONPATH": str(ROOT), "PATH": os.defpath}
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    done = subprocess.run(command, input=stdin.encode(), env=environment, cwd=home, stdout=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode > 1:
+        raise SystemExit(f"{command} exited with {done.returncode}")
+    return time.perf_counter() - began, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def median_of(runs: Iterable[tuple[float, float]]) -> tuple[float, float]:
+    clock, processor = zip(*runs)
+    return statistics.median(clock), statistics.median(processor)
+
+
+def install(home: Path, skills: list[Row], count: int) -> int:
+    """Real skills, taken in turn. No two copies are alike, so that no cache could help."""
+    size = 0
+    for number in range(count):
+        files = {name: f"{text}\n{number}\n" for name, text in skills[number % len(skills)]["files"].items()}
+        write_files(home / f".claude/skills/skill-{number}", files)
+        size += sum(map(len, files.values()))
+    return size
+
+
+def speed(skills: list[Row]) -> None:
+    alone = [{"files": {"SKILL.md": row["files"]["SKILL.md"]}} for row in skills]
+    for label, rows in (("whole folders", skills), ("SKILL.md alone", alone)):
+        with tempfile.TemporaryDirectory() as folder:
+            home = Path(folder)
+            size = install(home, rows, SKILLS)
+            empty = median_of(timed(EMPTY_HOOK, home) for _ in range(60))
+            clock, processor = timed((sys.executable, "-m", "guard_core.cli", "vet"), home)
+        print(
+            f"{SKILLS:,} skills, {label} ({size / 1e6:.0f} MB): {clock:.1f} s, {clock / empty[0] / SKILLS:.2f}x "
+            f"as many empty hooks; processor time {processor:.1f} s, {processor / empty[1] / SKILLS:.2f}x"
+        )
+
+
+def start(skills: list[Row]) -> None:
+    for count in (0, INSTALLED):
+        with tempfile.TemporaryDirectory() as folder:
+            home = Path(folder)
+            install(home, skills, count)
+            event = {"hook_event_name": "SessionStart", "source": "startup", "cwd": folder}
+            runs = [timed(HOOK, home, json.dumps({**event, "session_id": f"s{run}"})) for run in range(33)]
+            ratio = median_of(runs[3:])[1] / median_of(timed(EMPTY_HOOK, home) for _ in range(30))[1]
+        print(f"session start, {count} skills: {runs[0][1]:.2f} s at first, then {ratio:.2f}x an empty hook")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=data_folder)
+    parser.add_argument("--only", choices=("detection", "speed", "start"))
+    args = parser.parse_args()
+    skills = actions(args.data, "skills")
+    benign = [row for row in skills if row["label"] == "benign"]
+    if args.only in (None, "detection"):
+        detection(actions(args.data, "mcp_tools"), skills)
+    if args.only in (None, "speed"):
+        speed(benign)
+    if args.only in (None, "start"):
+        start(benign)
+
+
+if __name__ == "__main__":
+    main()
