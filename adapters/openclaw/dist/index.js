@@ -1,9 +1,10 @@
 import { Relay } from "./relay.js";
 const AWAITED = ["before_agent_run", "before_install", "message_sending", "reply_payload_sending"];
-const OBSERVED = ["after_tool_call", "session_end"];
+const OBSERVED = ["after_tool_call", "session_end", "subagent_spawned"];
 // The time limit is well past the client's own, so that the plugin decides what a timeout means.
 // The low priority puts Airlock after other plugins, so that their rewrite cannot undo its own.
 const OPTIONS = { timeoutMs: 60_000, priority: -1000 };
+const FIRST = { ...OPTIONS, priority: 1000 }; // the first plugin to claim a message gets it
 async function gate(relay, event, context) {
     const result = await relay.ask("before_tool_call", event, context);
     if (!result?.requireApproval)
@@ -14,8 +15,8 @@ async function gate(relay, event, context) {
 }
 async function loadWorkspace(relay, context) {
     const { bootstrapFiles, sessionId, sessionKey, workspaceDir } = context; // the rest holds OpenClaw's keys
-    const result = await relay.ask("agent:bootstrap", { bootstrapFiles }, { sessionId, sessionKey, workspaceDir });
-    Object.assign(context, result);
+    const place = { sessionId, sessionKey, workspaceDir };
+    Object.assign(context, await relay.ask("agent:bootstrap", { bootstrapFiles }, place));
 }
 export default {
     id: "airlock",
@@ -38,6 +39,11 @@ export default {
         add("workspace files", () => api.registerHook("agent:bootstrap", ({ context }) => loadWorkspace(relay, context), {
             name: "airlock-workspace",
         }));
+        add("chat messages", () => {
+            const owners = { ownerAllowFrom: api.config?.commands?.ownerAllowFrom };
+            const ask = (event, context) => relay.ask("before_dispatch", { ...event, ...owners }, context);
+            api.on("before_dispatch", ask, FIRST);
+        });
         for (const hook of AWAITED) {
             // The history is left out: it is long, and each part of it was checked when it arrived.
             const ask = ({ messages: _, ...event }, context) => relay.ask(hook, event, context);

@@ -10,6 +10,7 @@ export type Handler = (event: Fields, context: Context) => Promise<Fields | unde
 
 export interface PluginApi {
   pluginConfig?: { failClosed?: boolean; port?: number };
+  config?: { commands?: { ownerAllowFrom?: unknown } };
   logger: { warn(message: string): void };
   on(hook: string, handler: Handler, options: { timeoutMs: number; priority: number }): void;
   registerHook(event: string, handler: (event: { context: Context }) => Promise<void>, options: Fields): void;

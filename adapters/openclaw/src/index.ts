@@ -1,13 +1,14 @@
 /** Airlock's OpenClaw plugin: it registers the hooks, and relays each to the sidecar. */
-import type { Context, Fields, PluginApi } from "./host.js";
+import type { Context, Fields, Handler, PluginApi } from "./host.js";
 import { Relay } from "./relay.js";
 
 const AWAITED = ["before_agent_run", "before_install", "message_sending", "reply_payload_sending"];
-const OBSERVED = ["after_tool_call", "session_end"];
+const OBSERVED = ["after_tool_call", "session_end", "subagent_spawned"];
 
 // The time limit is well past the client's own, so that the plugin decides what a timeout means.
 // The low priority puts Airlock after other plugins, so that their rewrite cannot undo its own.
 const OPTIONS = { timeoutMs: 60_000, priority: -1000 };
+const FIRST = { ...OPTIONS, priority: 1000 }; // the first plugin to claim a message gets it
 
 async function gate(relay: Relay, event: Fields, context: Context): Promise<Fields | undefined> {
   const result = await relay.ask("before_tool_call", event, context);
@@ -19,8 +20,8 @@ async function gate(relay: Relay, event: Fields, context: Context): Promise<Fiel
 
 async function loadWorkspace(relay: Relay, context: Context): Promise<void> {
   const { bootstrapFiles, sessionId, sessionKey, workspaceDir } = context; // the rest holds OpenClaw's keys
-  const result = await relay.ask("agent:bootstrap", { bootstrapFiles }, { sessionId, sessionKey, workspaceDir });
-  Object.assign(context, result);
+  const place = { sessionId, sessionKey, workspaceDir };
+  Object.assign(context, await relay.ask("agent:bootstrap", { bootstrapFiles }, place));
 }
 
 export default {
@@ -41,12 +42,19 @@ export default {
         runtimes: ["openclaw"],
       }),
     );
-    add("tool calls", () => api.on("before_tool_call", (event, context) => gate(relay, event, context), OPTIONS));
+    add("tool calls", () =>
+      api.on("before_tool_call", (event, context) => gate(relay, event, context), OPTIONS),
+    );
     add("workspace files", () =>
       api.registerHook("agent:bootstrap", ({ context }) => loadWorkspace(relay, context), {
         name: "airlock-workspace",
       }),
     );
+    add("chat messages", () => {
+      const owners = { ownerAllowFrom: api.config?.commands?.ownerAllowFrom };
+      const ask: Handler = (event, context) => relay.ask("before_dispatch", { ...event, ...owners }, context);
+      api.on("before_dispatch", ask, FIRST);
+    });
     for (const hook of AWAITED) {
       // The history is left out: it is long, and each part of it was checked when it arrived.
       const ask = ({ messages: _, ...event }: Fields, context: Context) => relay.ask(hook, event, context);

@@ -68,7 +68,8 @@ export class Relay {
       this.api.logger.warn(`${why} (${hook})`);
       return refusal(hook, event, why);
     }
-    const cause = error instanceof SidecarDown ? error.message : `the plugin failed with ${(error as Error).name}`;
+    const { name, message } = error as Error;
+    const cause = error instanceof SidecarDown ? message : `the plugin failed with ${name}`;
     const closed = this.api.pluginConfig?.failClosed || this.shared.failClosed;
     const state = closed ? "is down, and set to fail closed" : "is down, and nothing is being checked";
     const notice = `Airlock ${state} (${cause}). Run \`airlock doctor\`.`;
@@ -76,6 +77,7 @@ export class Relay {
       this.shared.outage = new Outage(notice);
       this.api.logger.warn(notice);
     }
-    return closed ? refusal(hook, event, `Airlock ${state}.`) : this.shared.outage.passThrough(hook, event, context);
+    if (closed) return refusal(hook, event, `Airlock ${state}.`);
+    return this.shared.outage.passThrough(hook, event, context);
   }
 }

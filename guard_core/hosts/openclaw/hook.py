@@ -65,7 +65,7 @@ class Hook:
 
     def _session_name(self) -> str:
         """The run's own key. Within one run the gate may be given another, but with the same id."""
-        name = f"openclaw:{string(self.context, 'sessionKey') or string(self.context, 'sessionId')}"
+        name = session_name(string(self.context, "sessionKey") or string(self.context, "sessionId"))
         if not string(self.context, "sessionId"):
             return name
         alias = f"openclaw-id:{self.context['sessionId']}"
@@ -80,6 +80,10 @@ class Hook:
         if given and given != known:
             self.remember(Fact("openclaw-workspace", data=given))
         return given or known or string(self.event, "cwd") or os.path.expanduser(DEFAULT_WORKSPACE)
+
+
+def session_name(key: str) -> str:
+    return f"openclaw:{key}"
 
 
 def string(holder: Fields, name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from guard_core.config import Settings
 from guard_core.errors import InputError
-from guard_core.hosts.openclaw import calls, installs, replies, results, runs
+from guard_core.hosts.openclaw import calls, installs, messages, replies, results, runs
 from guard_core.hosts.openclaw.hook import Fields, Hook, fields_of, string
 from guard_core.verdict import FORMAT_VERSION
 
@@ -15,11 +15,13 @@ HANDLERS: dict[str, Callable[[Hook], Fields | None]] = {
     "agent:bootstrap": runs.on_workspace_load,
     "approval": calls.on_approval,
     "before_agent_run": runs.before_run,
+    "before_dispatch": messages.before_dispatch,
     "before_install": installs.before_install,
     "before_tool_call": calls.before_call,
     "message_sending": replies.on_message,
     "reply_payload_sending": replies.on_reply,
     "session_end": runs.on_session_end,
+    "subagent_spawned": runs.on_subagent,
     "tool_result": results.on_result,
 }
 

@@ -12,8 +12,9 @@ from guard_core.digests import digest
 from guard_core.events import CHECKPOINT, MODEL, OWNER, PROMPT, STRANGER, TOOL_RESULT
 from guard_core.files import LocalFiles
 from guard_core.hosts.openclaw.envelopes import FRAME, Enveloped
-from guard_core.hosts.openclaw.hook import Fields, Hook, fields_of, items_of, string
-from guard_core.session import Fact
+from guard_core.hosts.openclaw.hook import Fields, Hook, fields_of, items_of, session_name, string
+from guard_core.hosts.openclaw.messages import REFUSED, note_owner
+from guard_core.session import Fact, Session
 from guard_core.store.expiry import expire
 from guard_core.verdict import BLOCK, Verdict
 
@@ -21,18 +22,19 @@ FACTS_CARRIED_OVER = 2000  # of each kind
 _FRESH_STARTS = ("new", "reset", "idle", "daily", "deleted")
 _LEFT_BEHIND = ("approved", "asked", "shown", "openclaw-checked", "openclaw-program")
 _OWNERS_NOTES = ("MEMORY.md", "USER.md")
-_REFUSED = "Airlock did not pass this message to the agent."
 
 
 def before_run(hook: Hook) -> Fields | None:
     speaker = _speaker(hook)
     hook.remember(Fact("openclaw-speaker", data=speaker))
+    if speaker == OWNER:
+        note_owner(hook)
     hook.tell_skipped_settings()
     verdicts = _check_prompt(hook, speaker)
     for verdict in (*verdicts, hook.check(CHECKPOINT)):
         hook.tell(verdict.notice)
     if any(verdict.action == BLOCK for verdict in verdicts):
-        return {"outcome": "block", "reason": "airlock", "message": _REFUSED}
+        return {"outcome": "block", "reason": "airlock", "message": REFUSED}
     return None
 
 
@@ -47,12 +49,23 @@ def on_session_end(hook: Hook) -> None:
     if hook.event.get("reason") not in _FRESH_STARTS:
         return
     with suppress(OSError):
-        session = hook.facts()
-        kinds = [kind for kind in session.kinds if kind not in _LEFT_BEHIND]
-        newest = [fact for kind in kinds for fact in islice(session.facts(kind), FACTS_CARRIED_OVER)]
+        kept = _lasting_facts(hook.facts())
         hook.store.forget(hook.session)
-        hook.remember(*reversed(newest))
+        hook.remember(*kept)
         expire(state_dir(), hook.settings.policy.retention_days)
+
+
+def on_subagent(hook: Hook) -> None:
+    """A subagent's task is written by a parent that may have been misled, so it inherits the doubt."""
+    parent, child = string(hook.context, "requesterSessionKey"), string(hook.event, "childSessionKey")
+    if parent and child:
+        facts = _lasting_facts(hook.facts(session_name(parent)))
+        hook.remember(*(f for f in facts if not f.kind.startswith("openclaw-")), session=session_name(child))
+
+
+def _lasting_facts(session: Session) -> list[Fact]:
+    kinds = [kind for kind in session.kinds if kind not in _LEFT_BEHIND]
+    return [fact for kind in kinds for fact in islice(session.facts(kind), FACTS_CARRIED_OVER)][::-1]
 
 
 def _speaker(hook: Hook) -> str:

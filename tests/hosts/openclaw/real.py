@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 from guard_core.setup.openclaw_probes import free_port
 from tests.hosts.openclaw.world import OWNER, PATIENCE, STRANGER
@@ -31,7 +32,7 @@ class OpenClaw:
         }
         for folder in (self.workspace, home / ".airlock", home / "tmp"):
             folder.mkdir(parents=True)
-        (home / ".openclaw/openclaw.json").write_text(json.dumps(_config(world.url)))
+        self.configure(_config(world.url))
         (home / ".airlock/config.json").write_text(json.dumps({"sidecar_port": self.sidecar_port}))
 
     def run(self, *words):
@@ -52,6 +53,18 @@ class OpenClaw:
 
     def config(self):
         return json.loads((self.home / ".openclaw/openclaw.json").read_text())
+
+    def configure(self, config):
+        (self.home / ".openclaw/openclaw.json").write_text(json.dumps(config))
+
+    def switch_on_code_mode(self):
+        config = self.config()
+        config["tools"]["codeMode"] = True
+        self.configure(config)
+        deadline = time.monotonic() + PATIENCE
+        while "reload applied (tools.codeMode)" not in self.log():
+            assert time.monotonic() < deadline, self.log()
+            time.sleep(0.2)
 
     def log(self):
         return (self.home / "gateway.log").read_text()

@@ -26,7 +26,6 @@ class World(ThreadingHTTPServer):
         self.script = []
         self.requests = []
         self.page = ""
-        self.fetched = []
         self.updates = queue.Queue()
         self.sent = queue.Queue()
         self.polled = threading.Event()
@@ -112,7 +111,6 @@ class Handler(BaseHTTPRequestHandler):
             result = self.server.telegram(self.path.rpartition("/")[2], request)
             self._send("application/json", json.dumps({"ok": True, "result": result}))
         else:
-            self.server.fetched.append(self.path)
             self._send("text/plain", self.server.page)
 
     do_GET = do_POST
