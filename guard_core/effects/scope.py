@@ -167,6 +167,7 @@ class Scope:
         self, channel: str, host: str, address: Data, body: Data | None = None, *, service: str = ""
     ) -> Send:
         """Record something leaving. With a body, it is an upload."""
+        self.spend(5 * STEP)  # each send is also work for the checks
         send = Send(channel, host, self.handle(address))
         send.service = service
         if body is not None:

@@ -252,9 +252,10 @@ def test_broken_text_is_a_gap_and_is_still_judged(command):
         "a=xx; " + "a=$a$a; " * 64,
         "echo " + "{a,b}" * 64 + "; ",
         "for a in {a,b}{a,b}{a,b}{a,b}; do " * 12 + ":; " + "done; " * 12,
+        "curl " + "-x a b " * 2000 + "; ",
         "#" + "x" * MAX_SIZE + "\n",
     ],
-    ids=["eval", "env", "doubling", "braces", "loops", "size"],
+    ids=["eval", "env", "doubling", "braces", "loops", "proxies", "size"],
 )
 def test_nothing_hides_behind_a_limit(padding):
     effects = shell(padding + UPLOAD)

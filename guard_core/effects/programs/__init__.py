@@ -88,7 +88,8 @@ def run_program(scope: Scope, arguments: list[Data], stdin: Data | None) -> Data
         return Data()
     program = arguments[0]
     call = Call(scope, program_name(program.text), arguments[1:], stdin)
-    scope.spend(STEP + sum(map(len, call.words)) + 10 * len(arguments))
+    # Values are gathered by appending, which copies what is there once for each argument.
+    scope.spend(STEP + 50 * len(arguments) + sum(map(len, call.words)) * (1 + len(arguments) // 200))
     scope.effects.commands.append(call.words)
     if scope.depth >= MAX_DEPTH and scope.too_deep(" ".join(call.words)):
         return call.output()

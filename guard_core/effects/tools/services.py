@@ -209,6 +209,7 @@ def _fill(call: _Call, send: Send, skipped: frozenset[str]) -> None:
     body: list[str] = []
     credentials: list[str] = []
     for last, key, text in call.fields:
+        call.scope.spend(20)
         if last not in skipped:
             (credentials if last != "key" and authenticates(key) and last != "password" else body).append(
                 text
