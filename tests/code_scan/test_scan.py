@@ -16,9 +16,10 @@ def test_a_trace_across_files(scan_files):
     files = {
         "src/shop/__init__.py": "",
         "src/shop/llm/__init__.py": "from .client import ask as complete",
-        "src/shop/llm/client.py": "import litellm\ndef ask(text):\n    return litellm.completion(messages=text)",
+        "src/shop/llm/client.py": "import litellm\ndef ask(x):\n  return litellm.completion(messages=x)",
         "src/shop/run.py": "from os import system as go\ndef run(line):\n    go(line)",
-        "web.py": "import flask, shop.run\nfrom shop import llm\nshop.run.run(llm.complete(flask.request.json))",
+        "web.py": "import flask, shop.run\nfrom shop import llm\n"
+        "shop.run.run(llm.complete(flask.request.json))",
     }
     (finding,) = scan_files(files).findings
     assert [(step.role, step.place) for step in finding.trace] == [

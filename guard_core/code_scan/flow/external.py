@@ -120,11 +120,11 @@ def call(frame: Frame, name: str, target: Value, arguments: Arguments, node: ir.
     if "wrapper" in rules:
         return Value(taints_of(given), (*join(*given).all_types, *kept, WRAPPED))
     if "passthrough" in rules:
-        return _passed_through(name, given, arguments)
+        return _passed_through(frame, name, given, arguments)
     return Value(types=kept)
 
 
-def _passed_through(name: str, given: list[Value], arguments: Arguments) -> Value:
+def _passed_through(frame: Frame, name: str, given: list[Value], arguments: Arguments) -> Value:
     first = arguments.pick(0)
     if name == "dict":
         return join(first, arguments.spread, Value(fields=arguments.keywords))
@@ -134,7 +134,9 @@ def _passed_through(name: str, given: list[Value], arguments: Arguments) -> Valu
         and name in ("list", "tuple", "copy.copy", "copy.deepcopy")
     ):
         return first
-    return Value(taints_of(given), (name,), const=first.const if name == "re.compile" else None)
+    if name == "re.compile":
+        return Value(types=(name,), const=first.const)
+    return Value(taints_of(given), (name,) if frame.rules.leads(name) else ())
 
 
 def _unruled(frame: Frame, kept: tuple[object, ...], arguments: Arguments, node: ir.Call) -> Value:

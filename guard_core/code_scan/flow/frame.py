@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, NamedTuple
+from typing import TYPE_CHECKING, Any, Callable
 
 from guard_core.code_scan import ir
 from guard_core.code_scan.flow import external, guards
@@ -14,7 +14,6 @@ from guard_core.code_scan.flow.state import (
     Place,
     State,
     Summary,
-    common_checks,
     join_states,
 )
 from guard_core.code_scan.flow.values import (
@@ -37,12 +36,6 @@ MAX_INLINE_RUNS = 4  # of one nested function, in one run of the function around
 MAX_REPEATED_LOOPS = 2  # levels of nested loops that get a second pass
 
 
-class Exit(NamedTuple):
-    value: Value
-    state: State
-    outcomes: guards.Outcomes
-
-
 class Frame:
     def __init__(self, engine: Engine, function: ir.Function, variables: dict[str, Value]) -> None:
         self.engine = engine
@@ -60,7 +53,7 @@ class Frame:
         self.tested: dict[ir.Expr, Value] = {}  # the operands of membership tests
         self.closures: dict[ir.Function, int] = {}  # nested functions, and how often each was run
         self._hits: dict[object, Hit] = {}
-        self._exits: list[Exit] = []
+        self._exits: list[guards.Exit] = []
         self._jumps: list[State] = []
         self._changed: set[str] = set()
         self._loop_depth = 0
@@ -152,17 +145,19 @@ class Frame:
                 for name, value in variables.items()
                 if function in self.module.setters.get(name, ())
             },
-            checks=_checks_at(exits),
+            checks=guards.checks_at(exits),
             asks=self.asks,
             calls_model=self.calls_model,
         )
 
-    def _run_body(self, function: ir.Function) -> list[Exit]:
+    def _run_body(self, function: ir.Function) -> list[guards.Exit]:
         self._exits = []
         self._block(function.body)
         if self.reachable:
-            self._exits.append(Exit(_NONE, self.state, guards.NO_OUTCOMES))
-        if self._exits:
+            self._exits.append(guards.Exit(_NONE, self.state, guards.NO_OUTCOMES))
+        if len(self._exits) == 1:
+            self.state = self._exits[0].state
+        elif self._exits:
             self.state = join_states(
                 [self._exits[-1].state.copy(), *(item.state for item in self._exits[:-1])]
             )
@@ -242,7 +237,7 @@ class Frame:
         if value.shape == MARKUP:
             external.respond(self, value, node.line)
         if self.reachable:
-            self._exits.append(Exit(value, self.state.copy(), guards.outcomes(self, node.value)))
+            self._exits.append(guards.Exit(value, self.state.copy(), guards.outcomes(self, node.value)))
         self.reachable = self.reachable and node.resumes
 
     def _jump(self, node: ir.Jump) -> None:
@@ -338,18 +333,3 @@ def _replaced(value: Value, path: Place, item: Value) -> Value:
     if not path:
         return item
     return value.with_field(path[0], _replaced(value.read(path[0]), path[1:], item) if path[1:] else item)
-
-
-def _checks_at(exits: list[Exit]) -> dict[bool | None, Checks]:
-    """What has been checked whenever the function returns something true, something false, or at all."""
-    found: dict[bool | None, Checks] = {}
-    for value, state, outcomes in exits:
-        for result in (True, False, None):
-            if result is not None and value.const is not None and bool(value.const) != result:
-                continue
-            checks = state.checks
-            if result is not None and outcomes is not guards.NO_OUTCOMES:
-                denied = outcomes.denied if outcomes.denied_when == result else {}
-                checks = {**denied, **checks, **(outcomes.true if result else outcomes.false)}
-            found[result] = common_checks(found[result], checks) if result in found else checks
-    return found if any(found.values()) else {}

@@ -5,11 +5,12 @@ A check counts for what its body does. Its name can lower a finding, but never s
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from guard_core.code_scan import ir
-from guard_core.code_scan.flow.state import Check, Checks, Place, common_checks
+from guard_core.code_scan.flow.state import Check, Checks, Place, State, common_checks
 from guard_core.code_scan.flow.values import EMPTY, Value
 
 if TYPE_CHECKING:
@@ -64,6 +65,13 @@ class Outcomes(NamedTuple):
 NO_OUTCOMES = Outcomes({}, {}, {})
 
 
+class Exit(NamedTuple):
+    value: Value
+    state: State
+    outcomes: Outcomes
+
+
+@functools.lru_cache(maxsize=4096)
 def sounds_like_a_check(name: str) -> bool:
     return _CHECKER_NAME.search(name) is not None
 
@@ -252,6 +260,23 @@ def _admits_only_words(pattern: object, method: str) -> bool:
     starts = method == "match" or pattern.startswith(("^", "\\A"))
     anchored = method == "fullmatch" or (starts and pattern.endswith(("$", "\\Z")))
     return anchored and _NARROW_PATTERN.fullmatch(pattern) is not None
+
+
+def checks_at(exits: list[Exit]) -> dict[bool | None, Checks]:
+    """What has been checked whenever the function returns something true, something false, or at all."""
+    if not any(item.state.checks or item.outcomes is not NO_OUTCOMES for item in exits):
+        return {}
+    found: dict[bool | None, Checks] = {}
+    for value, state, outcomes in exits:
+        for result in (True, False, None):
+            if result is not None and value.const is not None and bool(value.const) != result:
+                continue
+            checks = state.checks
+            if result is not None and outcomes is not NO_OUTCOMES:
+                denied = outcomes.denied if outcomes.denied_when == result else {}
+                checks = {**denied, **checks, **(outcomes.true if result else outcomes.false)}
+            found[result] = common_checks(found[result], checks) if result in found else checks
+    return found if any(found.values()) else {}
 
 
 def mentions(node: ir.Expr, names: set[str]) -> bool:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_NAME_PARTS = 10
 _NUMBERS = frozenset({"int", "float", "bool", "Literal", "UUID", "number", "boolean"})
+_PLAIN = frozenset({"str", "bytes", "int", "float", "bool", "list", "dict", "set", "tuple", "String"})
 _ENUMS = frozenset({"enum.Enum", "enum.StrEnum", "enum.IntEnum"})
 _STANDARD_NAMES = _ENUMS | {"enum", "sys", "sys.executable"}
 # On a scanned class these rules stand in for the method's body, as when a framework itself is scanned.
@@ -125,8 +126,11 @@ class Names:
         return EMPTY
 
     def declared(self, module: ir.Module, types: tuple[ir.Expr, ...]) -> tuple[Hashable, ...]:
-        kinds = (kind for node in types for kind in self.static(module, node).types)
-        return tuple(Instance(kind, exact=False) if isinstance(kind, ir.Class) else kind for kind in kinds)
+        kinds = [kind for node in types for kind in self.static(module, node).types]
+        # Text and containers have no methods that a rule could be about.
+        return tuple(
+            [Instance(k, exact=False) if isinstance(k, ir.Class) else k for k in kinds if k not in _PLAIN]
+        )
 
     def is_textless(self, module: ir.Module, types: tuple[ir.Expr, ...]) -> bool:
         """Whether a value of these declared types is a number or one of a fixed set."""

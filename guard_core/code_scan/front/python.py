@@ -7,16 +7,9 @@ import warnings
 from typing import Any, Callable
 
 from guard_core.code_scan import ir
+from guard_core.code_scan.front.python_types import declared_types, last_name
 from guard_core.text.charset import decode_bytes
 
-# Generic types that say nothing about the methods of a value.
-_OPAQUE_TYPES = frozenset({"Callable", "Type", "type"})
-# Generic types whose last argument is the type of what they hold. Containers stand for their items.
-_MAPPINGS = frozenset({"Dict", "dict", "Mapping", "MutableMapping"})
-_HOLDERS = frozenset(
-    "Optional Union List list Sequence Iterable Iterator AsyncIterator Set set Tuple tuple "
-    "Awaitable ClassVar Final".split()
-)
 _METHOD_KINDS = {
     "staticmethod": "function",
     "classmethod": "classmethod",
@@ -43,10 +36,6 @@ def lower(path: str, source: bytes) -> ir.Module:
     return module
 
 
-def _last_name(node: ast.AST) -> str:
-    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
-
-
 def _is_public(name: str) -> bool:
     return not name.startswith("_") or name == "__call__"
 
@@ -70,32 +59,9 @@ class _Lowering:
         return handler(self, node) if handler else ir.NOTHING
 
     def types(self, node: ast.AST | None) -> tuple[ir.Expr, ...]:
-        if isinstance(node, (ast.Name, ast.Attribute)):
-            return (self.expr(node),)
-        if isinstance(node, ast.BinOp):
-            return self.types(node.left) + self.types(node.right)
-        if isinstance(node, ast.Subscript):
-            return self._generic_types(node)
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            try:
-                return self.types(ast.parse(node.value, mode="eval").body)
-            except (SyntaxError, ValueError):
-                return ()
-        return ()
-
-    def _generic_types(self, node: ast.Subscript) -> tuple[ir.Expr, ...]:
-        name = _last_name(node.value)
-        arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-        if name == "Literal":
-            return (ir.Name("Literal"),)
-        if name == "Annotated" and arguments:
-            markers = [self.expr(item.func) for item in arguments[1:] if isinstance(item, ast.Call)]
-            return (*self.types(arguments[0]), *markers)
-        if name in _MAPPINGS:
-            return (ir.Name("dict"), *(kind for item in arguments[-1:] for kind in self.types(item)))
-        if name in _HOLDERS:
-            return tuple(kind for item in arguments for kind in self.types(item))
-        return () if name in _OPAQUE_TYPES else self.types(node.value)
+        types = declared_types(node) if node else ()
+        self.module.attributes.update([kind.name for kind in types if isinstance(kind, ir.Attr)])
+        return types
 
     # Definitions
 
@@ -112,7 +78,7 @@ class _Lowering:
             function.body = [ir.Return(self.expr(node.body), node.lineno)]
         else:
             if owner:
-                kinds = (_METHOD_KINDS.get(_last_name(item)) for item in node.decorator_list)
+                kinds = (_METHOD_KINDS.get(last_name(item)) for item in node.decorator_list)
                 function.kind = next(filter(None, kinds), "method")
             function.decorators = [self.expr(item) for item in node.decorator_list]
             function.returns = self.types(node.returns)
@@ -151,7 +117,7 @@ class _Lowering:
         for item in node.body:
             if isinstance(item, (ast.FunctionDef, ast.AsyncFunctionDef)):
                 method = self._define(item, item.name, cls)
-                if not any(_last_name(decorator) == "setter" for decorator in item.decorator_list):
+                if not any(last_name(decorator) == "setter" for decorator in item.decorator_list):
                     cls.methods[item.name] = method
             elif isinstance(item, ast.AnnAssign) and isinstance(item.target, ast.Name):
                 name = item.target.id
@@ -207,6 +173,9 @@ class _Lowering:
             self.function.locals.add(target.name)
         else:
             ir.note_assignment(self.function, target)
+
+    def evaluate(self, node: ast.Expr) -> list[ir.Stmt]:
+        return [] if isinstance(node.value, ast.Constant) else [ir.Evaluate(self.expr(node.value))]
 
     def assign(self, node: ast.Assign) -> list[ir.Stmt]:
         value = self.expr(node.value)
@@ -375,7 +344,7 @@ _STATEMENTS: dict[str, Callable[[_Lowering, Any], list[ir.Stmt]]] = _by_name(
         "With AsyncWith": _Lowering.with_,
         "Try TryStar": _Lowering.try_,
         "Match": _Lowering.match,
-        "Expr": lambda self, node: [ir.Evaluate(self.expr(node.value))],
+        "Expr": _Lowering.evaluate,
         "Return": lambda self, node: [ir.Return(self.expr(node.value), node.lineno)],
         "Raise": lambda self, node: [ir.Jump(raises=True)],
         "Break Continue": lambda self, node: [ir.Jump(raises=False)],
