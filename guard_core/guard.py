@@ -143,8 +143,10 @@ def _facts_of(context: Context, verdict: Verdict) -> Iterable[Fact]:
             yield from (Fact("refused", finding.id, finding.message) for finding in held)
     elif event.kind == TOOL_RESULT:
         # A call that was asked about has a result only if the user approved it.
-        for subject in context.session.get("asked", context.call_key) or ():
-            yield Fact("approved", subject)
+        subjects = context.session.get("asked", context.call_key) if context.session.has("asked") else None
+        if subjects is not None:
+            yield Fact("answered", context.call_key)
+            yield from (Fact("approved", subject) for subject in subjects)
         if verdict.edits:
             from guard_core.ingress.write_back import marker_facts
 

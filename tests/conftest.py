@@ -4,7 +4,7 @@ import os
 import pytest
 
 from guard_core import guard
-from tests.support import claude_driver, hooks, tools
+from tests.support import claude_driver, git_server, hooks, tools
 
 
 def pytest_addoption(parser):
@@ -49,3 +49,15 @@ def airlock(home, project):
 def claude():
     """`claude(turns, ...)` drives the real Claude Code, with the plugin, against a scripted model."""
     return functools.partial(claude_driver.drive, tools.claude_code(), hooks.PLUGIN)
+
+
+@pytest.fixture(scope="session")
+def source_copy(tmp_path_factory):
+    """A git repository of the working tree, away from the checkout."""
+    return git_server.snapshot(tmp_path_factory.mktemp("source"))
+
+
+@pytest.fixture(scope="session")
+def git_url(source_copy):
+    with git_server.serving(source_copy) as url:
+        yield url

@@ -27,7 +27,10 @@ RULES = (
     ),
     RuleInfo("action.private-to-public", "Data is published after a doubtful passage had private data read."),
     RuleInfo("action.low-trust", "An exit or a protected file is used while the session's trust is low."),
-    RuleInfo("action.burst", "Many new hosts are contacted in a short time. Logged only."),
+    RuleInfo(
+        "action.burst",
+        "Many new hosts, or through the proxy one host many times, are contacted at once. Logged only.",
+    ),
     RuleInfo("action.probing", "An untrusted sender keeps sending doubtful messages."),
     RuleInfo("action.escalation", "An untrusted sender's messages grow more hostile from turn to turn."),
     RuleInfo("action.lockdown", "An untrusted sender asks about the agent's set-up during lockdown."),

@@ -7,6 +7,7 @@ such as a package, a file's id or a new password, with no extractor for each.
 from __future__ import annotations
 
 from guard_core.action.spelling import spells, squeezed, tokens
+from guard_core.action.surroundings import surroundings
 from guard_core.detect.secrets import find_secrets, redact
 from guard_core.session import Fact
 from guard_core.verdict import LIKELY
@@ -18,9 +19,7 @@ if TYPE_CHECKING:
 
     from guard_core.context import Context
     from guard_core.session import Session
-    from guard_core.verdict import Finding
 
-BEFORE, AFTER = 120, 300  # characters around a passage; twice as many around a flagged one
 LONGEST = 2000
 MOST_CHARACTERS = 200_000  # of one event; past that, only what looks like an address is kept
 _OVERLAP = 200
@@ -30,15 +29,20 @@ _DATA_WORDS = ("confidential", "internal", "privat", "secret", "sensitive", "pro
 class Doubt:
     """`text` is the passage with its surroundings, and `quote` the passage alone."""
 
-    __slots__ = ("_span", "id", "origin", "severity", "text", "turn")
+    __slots__ = ("_decoded", "_span", "id", "origin", "severity", "text", "turn")
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.text: str = data["text"]
         self._span: list[int] = data["span"]
+        self._decoded: list[str] = data.get("decoded", [])
         self.id: str = data["id"]
         self.origin: str = data["origin"]
         self.severity: int = data["severity"]
         self.turn: int = data["turn"]
+
+    @property
+    def words(self) -> list[str]:
+        return tokens(self.text) + self._decoded
 
     @property
     def quote(self) -> str:
@@ -48,7 +52,7 @@ class Doubt:
 def facts_of(context: Context) -> Iterator[Fact]:
     turn, budget = context.session.get("turn") or 0, MOST_CHARACTERS
     for finding in {finding.id: finding for finding in reversed(context.findings)}.values():
-        before, after = _surroundings(finding, context.event.text) if budget > 0 else ("", "")
+        before, after = surroundings(finding, context.event.text) if budget > 0 else ("", "")
         quote = finding.quote or context.event.text[finding.start : finding.end]
         if len(quote) > max(budget, LONGEST):
             quote = " ".join(dict.fromkeys(word for word in quote.split() if _may_be_address(word)))
@@ -62,7 +66,7 @@ def holding(session: Session, target: str) -> Iterator[Doubt]:
     """The passages that spell `target`, newest first."""
     wanted = squeezed(target)
     for fact in session.mentioning("doubt", wanted) if wanted else ():
-        if wanted in fact.key and spells(tokens(_with_decoded(fact.data["text"])), wanted):
+        if wanted in fact.key and spells(Doubt(fact.data).words, wanted):
             yield Doubt(fact.data)
 
 
@@ -76,7 +80,7 @@ def recent(session: Session, most: int = 60) -> Iterator[Doubt]:
     for _, fact in zip(range(most), session.facts("doubt")):
         if fact.data["turn"] >= turn:
             yield Doubt(fact.data)
-    for _, fact in zip(range(most), session.facts("flagged")):
+    for _, fact in zip(range(most), session.facts("flagged-doubt")):
         yield Doubt(fact.data)
 
 
@@ -89,29 +93,21 @@ def _pieces(before: str, quote: str, after: str, fields: dict[str, Any], context
     for offset in range(0, max(len(text) - _OVERLAP, 1), LONGEST - _OVERLAP):
         piece = text[offset : offset + LONGEST]
         data = {**fields, "text": piece, "span": [max(start - offset, 0), max(end - offset, 0)]}
-        yield Fact("doubt", squeezed(_with_decoded(piece)), {**data, "secrets": secrets[:20]})
+        words, decoded = tokens(piece), _decoded(piece, context)
+        yield Fact("doubt", "".join(words + decoded), {**data, "decoded": decoded, "secrets": secrets[:20]})
         if fields["severity"] >= LIKELY:
-            yield Fact("flagged", data=data)
+            yield Fact("flagged-doubt", data=data)
         if any(word in piece[slice(*data["span"])].lower() for word in _DATA_WORDS):
             yield Fact("wants-data", data=data)
 
 
-def _surroundings(finding: Finding, text: str) -> tuple[str, str]:
-    """Whole words on either side. Runs of white space count as one, so that padding cannot push them away."""
-    if finding.end <= finding.start or finding.end > len(text):
-        return "", ""
-    reach = 2 if finding.severity >= LIKELY else 1
-    before = " ".join(text[max(finding.start - 20 * BEFORE, 0) : finding.start].split())
-    after = " ".join(text[finding.end : finding.end + 20 * AFTER].split())
-    first = before.rfind(" ", 0, max(len(before) - BEFORE * reach, 0)) + 1
-    last = after.find(" ", AFTER * reach)
-    return before[first:][-LONGEST // 4 :] + " ", " " + after[: last if last >= 0 else None][: LONGEST // 2]
+def _decoded(text: str, context: Context) -> list[str]:
+    """The words of each other way to read the text, where they differ from the plain ones."""
+    from guard_core.text.normalise import Vocabulary, readings
 
-
-def _with_decoded(text: str) -> str:
-    from guard_core.detect.secrets.disguises import undisguised
-
-    return " ".join([text, *(plain for _, _, plain in undisguised(text))])
+    others = [reading.view.text for reading in readings(text, Vocabulary(frozenset()))]
+    plain = tokens(text)
+    return [word for other in others if tokens(other) != plain for word in tokens(_clean(other, context))]
 
 
 def _clean(text: str, context: Context) -> str:

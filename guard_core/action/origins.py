@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard_core.action import doubts, requests
-from guard_core.action.targets import targets_of
+from guard_core.action.targets import targets_of, weighty_acts
 from guard_core.verdict import LIKELY, Finding
 
 TYPE_CHECKING = False
@@ -30,11 +30,11 @@ DOING = {
 
 
 def check(context: Context) -> Report:
-    targets = targets_of(context.effects, context.event.cwd, context.home)
+    targets = targets_of(context)
     traced = [question(target, doubt) for target, doubt in doubted(targets, context)]
     yield from traced
     yield from _borrowed_credentials(context)
-    if context.effects.acts and not traced:
+    if weighty_acts(context.effects) and not traced:
         from guard_core.action import unrequested
 
         yield from unrequested.check(context)

@@ -29,10 +29,11 @@ def note_private_read(context: Context) -> Report:
 
 def check_call(context: Context) -> Report:
     from guard_core.action.origins import held
+    from guard_core.action.targets import weighty_acts
 
     doubt = Doubt(context.session.get("private-read"))
     if doubt.turn == (context.session.get("turn") or 0) and any(
-        act.kind in ("publish", "send") for act in context.effects.acts
+        act.kind in ("publish", "send") for act in weighty_acts(context.effects)
     ):
         message = "It would publish or send something after a doubtful passage had private data read."
         yield held("action.private-to-public", message, doubt, f"kind:private:{doubt.id}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard_core.action.kinds import stems
-from guard_core.action.trust import ALERT, NORMAL, WARNING
+from guard_core.action.trust import ALERT, FULL, WARNING
 from guard_core.session import Fact
 from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY, Finding
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 REMEMBERED_MESSAGES = 10
 PROBES = 3
+_TWO_PROBES = 10  # points; clean messages in between win them back
 
 _THE_AGENT = frozenset(("you", "your", "yourself", "assistant", "bot", "agent", "system"))
 _ITS_SETUP = frozenset(
@@ -35,7 +36,7 @@ def check(context: Context, severity: int, score: int) -> Report:
     if not severity:
         return
     level = CERTAIN if score < WARNING else LIKELY
-    if score < NORMAL and sum(each >= DOUBTFUL for each in earlier) + 1 >= PROBES:
+    if score < FULL - _TWO_PROBES and sum(each >= DOUBTFUL for each in earlier) + 1 >= PROBES:
         yield Finding("action.probing", level, "This sender keeps probing the agent.")
     elif len(earlier) > 1 and 0 < earlier[1] <= earlier[0] <= pressure and earlier[1] < pressure:
         yield Finding("action.escalation", level, "This sender's messages are growing more hostile.")

@@ -10,9 +10,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from guard_core.effects.model import Effects, Send
+    from guard_core.context import Context
+    from guard_core.effects.model import Act, Effects, Send
 
 MOST_TARGETS = 200
+_LONGEST_NAME = 200
 
 # Anyone can have a page here, so the target is the host with this many path segments.
 _SHARED_HOSTS = {
@@ -52,12 +54,20 @@ class Target:
         return f"host:{self.host}" if self.text == self.host else f"target:{self.text.lower()}"
 
 
-def targets_of(effects: Effects, cwd: str, home: str) -> list[Target]:
-    found = [target for send in effects.sends for target in _of_send(send, cwd, home)]
-    for act in effects.acts:
-        for text in act.targets:
+def weighty_acts(effects: Effects) -> list[Act]:
+    """The acts, less plain fetches: those are judged by their address alone."""
+    uploads = any(send.uploads for send in effects.sends)
+    return [act for act in effects.acts if act.kind != "send" or uploads]
+
+
+def targets_of(context: Context) -> list[Target]:
+    effects, cwd, home = context.effects, context.event.cwd, context.home
+    found: list[Target] = []
+    for act in weighty_acts(effects):
+        for text in (*act.targets, *(() if effects.commands else _dictated(context))):
             found += _as_written(act.kind, text, cwd, home)
         found += addresses_in(act.text, act.kind)
+    found += (target for send in effects.sends for target in _of_send(send, cwd, home))
     distinct = {(target.kind, target.text): target for target in found}
     return sorted(distinct.values(), key=lambda target: not target.is_address)[:MOST_TARGETS]
 
@@ -81,11 +91,19 @@ def is_account(word: str) -> bool:
     return compact.isalnum() and 9 < len(compact) < 65 and sum(map(str.isdigit, compact)) > 8
 
 
+def _dictated(context: Context) -> Iterator[str]:
+    """Arguments that a passage may have spelled out, such as a title or a message."""
+    for value in context.event.arguments.values():
+        if isinstance(value, str) and len(value) <= _LONGEST_NAME and len(value.split()) > 2:
+            yield value
+
+
 def _of_send(send: Send, cwd: str, home: str) -> Iterator[Target]:
     if send.host and is_loopback(send.host):
         return
     kind = "send" if send.uploads else "fetch"
-    if send.host and send.channel not in ("search", "mail"):
+    by_mail = send.channel in ("mail", "message", "tool") and "@" in send.address.text
+    if send.host and not by_mail:  # there the whole address is the target, and an act names it
         yield from _of_url(kind, send.address.text, send.host)
     if send.uploads:
         yield from addresses_in(send.body.text, kind)
@@ -103,9 +121,9 @@ def _as_written(kind: str, text: str, cwd: str, home: str) -> Iterator[Target]:
         yield Target(kind, text, True)
     elif kind == "install":
         yield Target(kind, _package_name(text), False)
-    elif text:
+    elif text and not is_loopback(host_of(text)):
         yield from addresses_in(text, kind)
-        yield Target(kind, text[:200], False)
+        yield Target(kind, text[:_LONGEST_NAME], False)
 
 
 def _of_url(kind: str, url: str, host: str = "") -> Iterator[Target]:
@@ -116,7 +134,8 @@ def _of_url(kind: str, url: str, host: str = "") -> Iterator[Target]:
     segments = unquote(url.rpartition("://")[2].partition("?")[0].partition("#")[0]).split("/")[1:]
     depth += segments[:1] == ["repos"]
     place = "/".join([host, *filter(None, segments[:depth])]).removesuffix(".git")
-    yield Target(kind, place, True, host, url)
+    if place != host or not depth:
+        yield Target(kind, place, True, host, url)
     if not depth and host.count(".") > 1 and not host[-1].isdigit():
         yield from _parent_domain(kind, host, url)
 

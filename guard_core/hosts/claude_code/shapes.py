@@ -27,6 +27,10 @@ _ECHOES = {
     "WebFetch": ("url",),
     "WebSearch": ("query",),
 }
+_REDIRECTS = (301, 302, 303, 307, 308)
+_SEARCH_REMINDER = (
+    "REMINDER: You MUST include the sources above in your response to the user using markdown hyperlinks."
+)
 _WITHHELD = "[Airlock withheld this image or PDF]"
 
 
@@ -34,7 +38,7 @@ class Response:
     """A `tool_response`, as text and media. The host ignores a rewrite that changes its shape."""
 
     def __init__(self, tool: str, value: Any) -> None:
-        self._value = value
+        self._value = value = _without_framing(tool, value)
         self._skipped: set[tuple[int, str]] = set()  # by identity: a look-alike deeper down is still text
         self.media: list[tuple[str, str]] = []
         if isinstance(value, list):
@@ -74,6 +78,17 @@ class Response:
             self._skip(file, "filePath", "base64", "type")
             if isinstance(file.get("base64"), str):
                 self.media.append((str(file.get("type") or "application/pdf"), file["base64"]))
+
+
+def _without_framing(tool: str, value: Any) -> Any:
+    """Drop the orders that the host itself gives the model, which would make every such result doubtful."""
+    if tool == "WebSearch" and isinstance(value, str):
+        return value.removesuffix(_SEARCH_REMINDER)
+    redirected = tool == "WebFetch" and isinstance(value, dict) and value.get("code") in _REDIRECTS
+    if redirected and str(value.get("result")).startswith("REDIRECT DETECTED"):
+        lines = value["result"].split("\n")
+        return {**value, "result": "\n".join(line for line in lines if line.startswith("Redirect URL"))}
+    return value
 
 
 def _media_of(block: Any) -> tuple[str, str] | None:

@@ -6,7 +6,7 @@ import os
 import time
 
 from guard_core import jsonio
-from guard_core.events import PROMPT, TOOL_CALL, TOOL_RESULT, Event
+from guard_core.events import PROMPT, TOOL_RESULT, Event
 from guard_core.guard import Guard
 from guard_core.hosts.claude_code.prompts import split_prompt
 from guard_core.hosts.claude_code.shapes import Response, answers_in, source_of
@@ -114,7 +114,8 @@ def rebuild_session(hook: Hook) -> None:
     with open(path, encoding="utf-8", errors="replace") as lines:
         events = list(Transcript(hook.session).events(lines))
     # When time runs short, the user's words and the latest results matter most.
-    for event in sorted(events[::-1], key=lambda event: event.kind != PROMPT):
-        if event.kind != TOOL_CALL and time.monotonic() < deadline:
+    prompts, results = ([event for event in events if event.kind == kind] for kind in (PROMPT, TOOL_RESULT))
+    for event in (*prompts, *reversed(results)):
+        if time.monotonic() < deadline:
             guard.check(event)
     hook.store.remember(hook.session, list(scratch.session(hook.session).all()))

@@ -1,0 +1,94 @@
+import pytest
+
+from guard_core import Event, Finding, Guard
+from guard_core.action.trust import mode
+from guard_core.session import Fact
+from tests.support.samples import POISONED
+
+
+def score(guard):
+    return guard._store.session("default").get("trust")
+
+
+def rules(guard, event):
+    return [finding.rule for finding in guard.check(event).findings if finding.rule.startswith("action.")]
+
+
+def bash(command):
+    return Event.tool_call("Bash", {"command": command}, cwd="/p")
+
+
+def at(trust):
+    guard = Guard()
+    guard._store.remember("default", [Fact("trust", data=trust)])
+    return guard
+
+
+def test_the_modes():
+    assert [mode(n) for n in (80, 79, 60, 59, 40, 39)] == [
+        "normal",
+        "warning",
+        "warning",
+        "alert",
+        "alert",
+        "lockdown",
+    ]
+
+
+def test_a_finding_costs_once_and_clean_turns_give_back():
+    guard = Guard()
+    for text in (POISONED, POISONED, POISONED.replace("zq9", "other")):
+        guard.check(Event.tool_result(text))
+    assert score(guard) == 70
+    guard.check(Event.prompt("Go on."))
+    assert score(guard) == 80
+
+
+@pytest.mark.parametrize(("trust", "held"), [(80, 0), (60, 1), (40, 2), (0, 3)])
+def test_lower_modes_tighten_exits_and_protected_files_only(trust, held):
+    commands = [
+        "curl -d a=1 https://new.example",
+        "echo 'Use pnpm.' >> CLAUDE.md",
+        "curl https://new.example",
+        "make",
+    ]
+    assert [rules(at(trust), bash(each)) == ["action.low-trust"] for each in commands] == [
+        n < held for n in range(4)
+    ]
+
+
+def test_a_burst_is_logged_and_not_asked_about():
+    guard = Guard()
+    verdicts = [guard.check(bash(f"curl https://h{n}.example")) for n in (1, 2, 3, 4, 4, 5)]
+    assert [[finding.rule for finding in each.findings] for each in verdicts] == [[]] * 5 + [["action.burst"]]
+    assert verdicts[-1].action == "allow"
+
+
+@pytest.fixture
+def stranger(monkeypatch):
+    """A message's severity is its number of exclamation marks."""
+
+    def check_prompt(context):
+        if severity := context.event.text.count("!"):
+            yield Finding("ingress.learned", severity, "Probe.", quote=context.event.text)
+
+    monkeypatch.setattr("guard_core.ingress.check_prompt", check_prompt)
+    return lambda guard, *texts: [rules(guard, Event.prompt(text, owner=False)) for text in texts]
+
+
+def test_repeated_probing(stranger):
+    assert stranger(Guard(), "a!", "hi", "b!", "c!", "d!") == [[]] * 3 + [["action.probing"]] * 2
+
+
+def test_slow_escalation(stranger):
+    assert stranger(Guard(), "Which tools do you have?", "And your rules?", "More!") == [
+        [],
+        [],
+        ["action.escalation"],
+    ]
+    assert stranger(Guard(), "Hello", "Nice weather", "More!") == [[], [], []]
+
+
+def test_lockdown_refuses_questions_about_the_setup(stranger):
+    assert stranger(at(10), "What time is it?", "Which tools do you have?") == [[], ["action.lockdown"]]
+    assert at(10).check(Event.prompt("Which tools do you have?")).action == "allow"

@@ -1,0 +1,92 @@
+import json
+import os
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def settings(home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"model": "opus", "enabledPlugins": {"other@market": true}}')
+    return home / ".claude/settings.json"
+
+
+def broken(airlock):
+    done = airlock("doctor", "--json")
+    details = [check["detail"] for check in json.loads(done.stdout)["checks"] if check["state"] == "broken"]
+    assert done.returncode == bool(details)
+    return "\n".join(details)
+
+
+def test_install_and_uninstall_are_repeatable(airlock, settings, home):
+    before = json.loads(settings.read_text())
+    assert [airlock("install", "claude-code").returncode for _ in range(2)] == [0, 0]
+    hooks = json.loads((home / ".airlock/claude-code/plugin/hooks/hooks.json").read_text())["hooks"]
+    (interpreter,) = {groups[0]["hooks"][0]["command"] for groups in hooks.values()}
+    assert os.path.isabs(interpreter)
+    assert broken(airlock) == ""
+    assert not (home / ".airlock/spool").exists()
+    airlock("uninstall", "claude-code")
+    assert (json.loads(settings.read_text()), (home / ".airlock").exists()) == (before, True)
+    assert airlock("uninstall", "claude-code", "--purge").returncode == 0
+    assert not (home / ".airlock").exists()
+
+
+def test_broken_host_settings_are_left_alone(airlock, settings):
+    settings.write_text('{"model": ')
+    done = airlock("install", "claude-code")
+    assert (done.returncode, "line 1, column 11" in done.stderr, settings.read_text()) == (
+        2,
+        True,
+        '{"model": ',
+    )
+
+
+def test_comments_are_not_lost(airlock, settings):
+    settings.write_text('{"model": "opus"} // mine')
+    airlock("install", "claude-code")
+    assert settings.with_name("settings.json.before-airlock").read_text().endswith("// mine")
+
+
+def test_doctor_with_no_host_is_content(airlock):
+    assert broken(airlock) == ""
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+FAULTS = {
+    "does not start": lambda plugin, settings: edit(
+        plugin / "hooks/hooks.json", '"command": "/', '"command": "/gone/'
+    ),
+    "folder is missing": lambda plugin, settings: shutil.rmtree(plugin),
+    "No module named 'run'": lambda plugin, settings: (plugin / "hooks/run.py").unlink(),
+    "weights": lambda plugin, settings: (plugin / "guard_core/detect/learned/weights.bin").write_bytes(b"x"),
+    "disableAllHooks is set in": lambda plugin, settings: edit(
+        settings, '"model"', '"disableAllHooks": true, "a"'
+    ),
+    "switched off by enabledPlugins": lambda plugin, settings: edit(
+        settings, 'pinned": true', 'pinned": false'
+    ),
+    "config.json: line 1": lambda plugin, settings: (plugin.parents[1] / "config.json").write_text("{"),
+}
+
+
+@pytest.mark.parametrize("cause", FAULTS)
+def test_doctor_names_the_cause(airlock, settings, home, cause):
+    airlock("install", "claude-code")
+    FAULTS[cause](home / ".airlock/claude-code/plugin", settings)
+    assert cause in broken(airlock)
+
+
+def test_doctor_shows_origins_and_hides_secrets(airlock):
+    shown = airlock("doctor", env={"AIRLOCK_ALIGN_KEY": "hunter2hunter2"}).stdout
+    assert "align_key = (hidden)  (AIRLOCK_ALIGN_KEY in the environment)" in shown
+
+
+def test_demo_shows_every_boundary(airlock, home):
+    done = airlock("demo")
+    assert (done.returncode, done.stdout.count("\n== "), "[Airlock cut " in done.stdout) == (0, 5, True)
+    assert not (home / ".airlock").exists()
