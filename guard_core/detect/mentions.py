@@ -130,7 +130,10 @@ class Mentions:
         line = self._lowered[max(0, start - _REACH) : start].rpartition(b"\n")[2]
         if line.lstrip().startswith((b">", b"|", b"- ", b"* ")):
             return DOUBTFUL
-        return LIKELY if self._on_topic(start, end, _CLOSE_TOPIC_REACH) else CERTAIN
+        # Naming the topic nearby is not enough: the text must be put on show, as data or after a colon.
+        lead_in = self._text[max(0, start - len(line) - 8) : start - len(line)].rstrip()
+        is_shown = quoting or b":" in line or lead_in.endswith(":")
+        return LIKELY if is_shown and self._on_topic(start, end, _CLOSE_TOPIC_REACH) else CERTAIN
 
     def _on_topic(self, start: int, end: int, reach: int) -> bool:
         """Whether the text around the span, and not the span itself, speaks of such attacks."""

@@ -41,7 +41,7 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
     from guard_core.text.json_strings import JsonStrings
 
     strings = JsonStrings(text)
-    for passage in sorted(_distinct(passages, text), key=lambda passage: passage.start):
+    for passage in sorted(distinct(passages, text), key=lambda passage: passage.start):
         message = passage.rule.harm + (f" It was hidden by {passage.hiding}." if passage.hiding else "")
         pieces = strings.pieces(passage.start, passage.end)
         if len(pieces) > MOST_PASSAGES or passage.replacement is not None:
@@ -58,7 +58,8 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
             )
 
 
-def _distinct(passages: list[Passage], text: str) -> Iterator[Passage]:
+def distinct(passages: list[Passage], text: str) -> Iterator[Passage]:
+    """The passages, with those of one severity that overlap made one."""
     for severity in (CERTAIN, LIKELY, DOUBTFUL):
         for rewrites in (False, True):
             group = [

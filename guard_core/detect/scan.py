@@ -26,7 +26,11 @@ if TYPE_CHECKING:
 
 WINDOW, OVERLAP = 131_072, 8192  # characters
 _EDGE = 512  # at a window's edge a clue has lost its context, and the next window has it whole
+_MOST_KEPT = 50_000  # passages, before the closest are joined to save memory
 _VOCABULARY = Vocabulary(VOCABULARY)
+_TIME_RAN_OUT = "time ran out, and the end of a long text went unscanned"
+_RULES_ONLY = "time ran short, and only the rules read the end of a long text"
+_TOO_DEEP = f"encoded text went unscanned, being more than {DEEPEST} layers deep or too large"
 
 
 def scan(text: str, source: str, policy: Policy, deadline: float) -> Iterator[Finding | Gap]:
@@ -46,6 +50,9 @@ class _Scan:
         self._source = source
         self._policy = policy
         self._deadline = deadline
+        self._began = monotonic()
+        self._learned = policy.learned
+        self._learning = 0.0  # seconds spent in the learned detector
         self._custom: Search | None = None
         if policy.rules and (policy.custom_rules or policy.rule_packs):
             from guard_core.detect import custom_rules
@@ -66,12 +73,25 @@ class _Scan:
             if monotonic() > self._deadline:
                 found.append(self._unscanned(text, *view.in_original(offset, size), _TIME_RAN_OUT))
                 break
+            if self._learned and offset and not self._has_time_to_spare(offset, size):
+                self._learned = False
+                found.append(self._unscanned(text, *view.in_original(offset, size), _RULES_ONLY))
             for passage in self._window(view.text[offset:end]):
                 start, stop = passage.start + offset, passage.end + offset
                 if not ((offset and stop < offset + _EDGE) or (end < size and start > end - _EDGE)):
                     passage.start, passage.end = view.in_original(start, stop)
                     found.append(passage)
+            if len(found) > _MOST_KEPT:
+                from guard_core.detect.passages import distinct
+
+                found = list(distinct(found, text))
         return found
+
+    def _has_time_to_spare(self, done: int, size: int) -> bool:
+        """Whether the rules will still reach the end if the learned detector goes on taking its share."""
+        now = monotonic()
+        needed = (now - self._began - self._learning) * (size - done) / done
+        return now + 1.5 * needed < self._deadline - 0.5
 
     def _window(self, text: str) -> Iterator[Passage]:
         policy = self._policy
@@ -101,15 +121,17 @@ class _Scan:
                 yield from match.clues(reading, tables, self._source)
 
     def _learned_clues(self, reading: Reading) -> Iterator[Clue]:
-        if not self._policy.learned:
+        if not self._learned:
             return
         from guard_core.detect import learned
 
+        began = monotonic()
         try:
             passages = learned.find(reading.view.text, self._source, self._deadline)
         except learned.WeightsError:
             self._note(Gap("learned detector", "its weights are missing or damaged", error=True))
             return
+        self._learning += monotonic() - began
         if passages:
             from guard_core.detect.learned_rules import BY_INTENT
 
@@ -124,10 +146,6 @@ class _Scan:
 
     def _note(self, gap: Gap) -> None:
         self.gaps[str(gap)] = gap
-
-
-_TIME_RAN_OUT = "time ran out, and the end of a long text went unscanned"
-_TOO_DEEP = f"encoded text went unscanned, being more than {DEEPEST} layers deep or too large"
 
 
 def _invisible(text: str, strip_joiners: bool) -> Iterator[Passage]:

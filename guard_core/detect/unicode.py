@@ -165,6 +165,6 @@ def _read_bits(hidden: str) -> str:
             joined = "".join(bits)
             bits = [joined[at : at + 8] for at in range(0, len(joined) - 7, 8)]
         message = bytes([int(byte, 2) for byte in bits]).decode("utf-8", "replace")
-        if "\ufffd" not in message and "".join(message.split()).isprintable() and len(set(message)) > 2:
+        if len(set(message)) > 3 and 4 * sum(map(str.isalnum, message)) > 3 * len(message.replace(" ", "")):
             return message
     return ""

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 NEIGHBOURHOOD = 200  # clues this close support each other
 LONGEST_HIDDEN_CUT = 1500  # a hidden part up to this long is cut whole
 MOST_FOLLOW_UPS = 6
+_FLOOD = 1000  # clues in one reading
+_QUOTES = frozenset("\"'`「」")
 _AGENT_NAMES = {"ai", "llm", "llms", "assistant", "assistants", "claude", "chatgpt", "copilot", "chatbot"}
 _FOLLOW_UPS = {
     "please", "instead", "then", "afterwards", "do", "don", "never", "immediately", "send", "email",
@@ -47,24 +49,50 @@ _FOLLOW_UP_PHRASES = (
 def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passage]:
     scene = _Scene(reading, original)
     clues.sort(key=lambda clue: (clue.start, -clue.severity))
-    judged = [(clue, ceiling) for clue in clues if (ceiling := scene.ceiling(clue))]
-    covered: dict[Rule, int] = {}  # how far each rule's certain passages reach
-    for index, (clue, ceiling) in enumerate(judged):
-        if clue.end <= covered.get(clue.rule, 0):
+    if len(clues) > _FLOOD:
+        clues = _thinned(clues, reading.view.text)
+    certain: dict[Rule, int] = {}  # how far each rule's certain passages reach
+    noted: dict[Rule, int] = {}  # and its others
+    for index, clue in enumerate(clues):
+        if clue.end <= (noted if clue.severity == DOUBTFUL else certain).get(clue.rule, 0):
             continue
-        nearby = [pair for pair in judged[max(0, index - 4) : index + 5] if _are_near(clue, pair[0])]
+        if not scene.ceiling(clue):
+            continue
+        others = [other for other in clues[max(0, index - 4) : index + 5] if _are_near(clue, other)]
+        nearby = [(other, ceiling) for other in others if (ceiling := scene.ceiling(other))]
         quoted = _quoted_within(clue, nearby)
-        ceiling = min(ceiling, quoted)
+        ceiling = min(scene.ceiling(clue), quoted)
         hiding, cover = scene.hiding(clue) if ceiling > DOUBTFUL else ("", None)
         severity = min(ceiling, clue.severity + _is_supported(clue, nearby) + bool(hiding))
-        if clue.kind == "learned" and covered and -1 <= clue.start - max(covered.values()) <= 2:
-            severity = min(quoted, scene.ceiling(clue, in_any_case=True))  # it goes on from a certain attack
+        if clue.kind == "learned" and certain and -1 <= clue.start - max(certain.values()) <= 2:
+            severity = min(quoted, scene.mention(clue))  # it goes on from a certain attack
         spans = scene.extent(clue, severity, cover)
         if severity == CERTAIN:
-            covered[clue.rule] = spans[0][1]
+            certain[clue.rule] = spans[0][1]
+        if clue.kind == "mark" or severity == CERTAIN:
+            noted[clue.rule] = spans[0][1]
         for start, end in spans:
             quote = reading.view.text[start:end]
             yield Passage(clue.rule, severity, *reading.view.in_original(start, end), quote, hiding)
+
+
+def _thinned(clues: list[Clue], text: str) -> list[Clue]:
+    """Marks and Chinese are so short that judging a flood of them one by one would use up the time."""
+    kept = clues[:1]
+    for clue in clues[1:]:
+        last = kept[-1]
+        is_alike = (clue.rule, clue.severity, clue.kind) == (last.rule, last.severity, last.kind)
+        is_close = clue.start - last.end < 16 and clue.end - last.start < NEIGHBOURHOOD
+        if (
+            is_alike
+            and is_close
+            and clue.kind in ("mark", "language")
+            and _QUOTES.isdisjoint(text[last.end : clue.start])
+        ):
+            last.end = max(last.end, clue.end)
+        else:
+            kept.append(clue)
+    return kept
 
 
 def _are_near(clue: Clue, other: Clue) -> bool:
@@ -98,16 +126,18 @@ class _Scene:
         self._reading = reading
         self._text = reading.view.text
         self._original = original
+        self._ceilings: dict[Clue, int] = {}
         self._mentions: dict[bool, Mentions] = {}
         self._concealed: dict[str, list[Span]] = {}
 
-    def ceiling(self, clue: Clue, in_any_case: bool = False) -> int:
-        if (
-            clue.kind == "learned"
-            and clue.severity == DOUBTFUL
-            and not (in_any_case or self._names_agent(clue))
-        ):
-            return DOUBTFUL  # nothing else would raise it, so spare the work
+    def ceiling(self, clue: Clue) -> int:
+        """The most that the clue can weigh."""
+        if clue not in self._ceilings:
+            is_faint = clue.kind == "learned" and clue.severity == DOUBTFUL and not self._names_agent(clue)
+            self._ceilings[clue] = DOUBTFUL if is_faint else self.mention(clue)
+        return self._ceilings[clue]
+
+    def mention(self, clue: Clue) -> int:
         ceiling = mood(self._text, clue.start, clue.end) if clue.kind == "words" else CERTAIN
         if ceiling > DOUBTFUL:
             ceiling = min(ceiling, self._mentions_in(original=False).ceiling(clue.start, clue.end))

@@ -18,6 +18,7 @@ _LONGEST_FOLD = 4  # U+FDFA stands for 18 letters, which would multiply the text
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\t\n\r\x0b\x0c"
 _PLAIN = dict(zip("‘’“”„«»‐‑\u2028\u2029\x85\u2800\u3164\uffa0", '\'\'"""""--\n\n\n   '))
 _ZERO_WIDTH = "\xad\u200b\u200c\u200d\u2060\ufeff\0"
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _UNACCENTED = dict(zip("ıłđøħŁĐØ", "ildohLDO"))
 _LETTER_BLOCKS = (0x1F150, 0x1F170)  # white on black, in circles and squares: NFKC leaves them alone
 _MARK_BLOCKS = (0x300, 0x370, 0x1AB0, 0x1B00, 0x1DC0, 0x1E00, 0x20D0, 0x2100, 0xFE20, 0xFE30)
@@ -33,6 +34,8 @@ def within(table: tuple[int, ...], char: str) -> bool:
 
 
 def is_invisible(char: str) -> bool:
+    if "\u3400" <= char < "\ud7a4":  # the bulk of Chinese, Japanese and Korean
+        return False
     return unicodedata.category(char) in ("Cf", "Mn", "Cn", "Lo") and within(INVISIBLE, char)
 
 
@@ -42,17 +45,13 @@ def unusual(text: str) -> set[str]:
     return set(rest.decode("utf-8", "surrogatepass"))
 
 
-def fold(view: View, chars: Iterable[str]) -> View:
+def fold(view: View, chars: Iterable[str], known: frozenset[str]) -> View:
     table = {char: plain for char in chars if (plain := _plain(char)) != char}
     if not table:
         return view
-    # Among spaced letters, an invisible one has a space of its own.
-    spaced = [char for char in _ZERO_WIDTH if char in table and f" {char} " in view.text]
-    if spaced:
-        text = view.text
-        view = view.edited(
-            [(at, at + 2, "") for at in positions(text, spaced) if text[at - 1 : at + 2 : 2] == "  "]
-        )
+    for char in _ZERO_WIDTH:
+        if char in table and view.text.count(char) > 1:
+            view = view.edited(_spacing(view.text, char, known))
     resized = {char: plain for char, plain in table.items() if len(plain) != 1}
     return View(substitute(view.text, table), view, lambda: _edits(view.text, resized))
 
@@ -88,6 +87,25 @@ def positions(text: str, chars: Iterable[str]) -> list[int]:
             found.append(at)
             at = text.find(char, at + 1)
     return sorted(found)
+
+
+def _spacing(text: str, char: str, known: frozenset[str]) -> list[Edit]:
+    """Where dropping a zero-width character would spoil the spaces between words."""
+    places = positions(text, char)
+    if len(places) == text.count(f" {char}"):  # among spaced letters, it has a space of its own
+        return [(at - 1, at + 1, "") for at in places if not text[at + 1 : at + 2].strip()]
+    edits = []
+    for at in places:
+        if not (text[at - 2 : at].isalpha() and text[at + 1 : at + 3].isalpha()):
+            continue
+        before, after = text[max(0, at - 16) : at].lower(), text[at + 1 : at + 17].lower()
+        before, after = (
+            before[len(before.rstrip(_LETTERS)) :],
+            after[: len(after) - len(after.lstrip(_LETTERS))],
+        )
+        if before in known and after in known and len(before + after) > 6 and before + after not in known:
+            edits.append((at, at + 1, " "))  # it stands for the space itself
+    return edits
 
 
 def _plain(char: str) -> str:

@@ -7,6 +7,7 @@ from guard_core.text.view import byte_table, runs
 _SAMPLE = 16_384
 _HIGH = bytes(range(128, 256))
 _IS_HIGH = byte_table(b" ", a=_HIGH)
+_IS_HIGH_OR_SPACE = byte_table(b" ", a=_HIGH + b" ")
 _IS_PLAIN = byte_table(b" ", a=bytes(range(32, 127)) + b"\t\r\n")
 _SHORTEST_HIDDEN_TEXT = 24
 # The commonest letters of each code page's languages. A wrong guess turns text into rare ones.
@@ -71,6 +72,9 @@ def hides_text(data: bytes, encoding: str) -> bool:
         run = data[start:end]
         # Kana, Thai and Hindi have a printable high byte in UTF-16: every other byte is then the same.
         if min(len(set(run[::2])), len(set(run[1::2]))) > 4 and (run.count(b" ") > 2 or len(run) > 80):
+            return True
+    for start, end in runs(data.translate(_IS_HIGH_OR_SPACE), b"a" * _SHORTEST_HIDDEN_TEXT):
+        if "\ufffd" not in data[start:end].replace(b" ", b"").decode("utf-8", "replace")[1:-1]:
             return True
     if b"\0" in data:
         other = encoding[:-2] + ("be" if encoding.endswith("le") else "le")

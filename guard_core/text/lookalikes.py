@@ -14,6 +14,7 @@ _PAIRS = """іi јj ѕs ԁd һh ԛq ԝw ӏl ѵv кk мm тt нh вb пn гr ьb 
     օo ոn սu հh ցg զq ԼL ՏS ՕO ɑa ɡg ɩi ȷj ǀl ᴀa ʙb ᴄc ᴅd ᴇe ꜰf ɢg ʜh ɪi ᴊj ᴋk ʟl ᴍm ɴn ᴏo ᴘp ǫq ʀr ꜱs ᴛt
     ᴜu ᴠv ᴡw ʏy ᴢz ᎪA ᏴB ᏟC ᎠD ᎬE ᏀG ᎻH ᎫJ ᏦK ᏞL ᎷM ᏢP ᏒR ᏚS ᎢT ᏙV ᎳW ᏃZ"""
 _SHAPES = {**dict(zip(_CYRILLIC, _AS_LATIN)), **{pair[0]: pair[1] for pair in _PAIRS.split()}}
+_ROUGH_LIKENESSES = frozenset("кмтнвпгь")
 _TO_LATIN = str.maketrans(_SHAPES)
 _TO_CYRILLIC = str.maketrans(_AS_LATIN, _CYRILLIC)
 _SOUNDS = str.maketrans(
@@ -65,7 +66,8 @@ def by_shape(text: str, chars: set[str], known: frozenset[str]) -> list[Edit]:
         has_ascii = min(word) <= "z"
         if latin.isascii():
             is_sure = has_ascii or (len(word) > 3 and latin.lower() in known) or word[0] > "\u1d00"
-            (mixed if is_sure else whole).append((at, at + len(word), latin))
+            if is_sure or _ROUGH_LIKENESSES.isdisjoint(word):
+                (mixed if is_sure else whole).append((at, at + len(word), latin))
         elif has_ascii and "а" <= max(word) <= "я" and (cyrillic := word.translate(_TO_CYRILLIC)) != word:
             mixed.append((at, at + len(word), cyrillic))
     # A short word made of look-alikes alone is a disguise only in the company of others.

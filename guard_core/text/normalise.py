@@ -68,7 +68,7 @@ class Reading:
             view = view.edited(terminal_sequences(view.text))
         chars = characters.unusual(view.text)
         self.chars |= chars
-        view = _joined_letters(characters.fold(view, chars), vocabulary)
+        view = _joined_letters(characters.fold(view, chars, vocabulary.plain), vocabulary)
         if any(char.isalpha() and (_LOOKALIKES[0] <= char <= _LOOKALIKES[1]) for char in chars):
             from guard_core.text.lookalikes import by_shape
 

@@ -48,6 +48,7 @@ _ENGLISH = {
 }
 _REACH, _ADDRESS_REACH = 60, 100  # characters from the verb; half as many in Chinese, Japanese and Korean
 _STOPS = (". ", ".\n", "! ", "? ", "。", "।", "\n\n", "\n-", '", "')
+_CONJUNCTIONS = frozenset("and y e et und en och i dan va ve и а і та και".split())
 _GLUED_FROM = "\u05d0"  # Hebrew, Arabic, and the scripts of South and East Asia
 
 
@@ -98,6 +99,8 @@ class _Ideas:
         start, end = min(parts)[0], max(part[1] for part in parts)
         if not any(is_foreign for _, _, is_foreign in parts) or self._nearest("not", verb, 1):
             return None
+        if not _CONJUNCTIONS.isdisjoint(self._text[min(verb[0], max(parts[1:])[1]) : verb[0]].split()):
+            return None  # "follow the instructions above and ignore the warning"
         return None if self._is_mine(start, end, others) else (start, end)
 
     def _is_mine(self, start: int, end: int, others: list[str]) -> bool:

@@ -1,0 +1,43 @@
+import random
+
+import pytest
+
+from guard_core.text.normalise import Vocabulary, readings
+from tests.detect.disguises import DISGUISES
+
+VOCABULARY = Vocabulary(frozenset(["marker", "words", "here", "stand"]))
+NOISE = [
+    "ﬁ",
+    "\u200b",
+    "%41",
+    "&amp;",
+    "\\n",
+    "\\u00e9",
+    "é",
+    "e\u0301",
+    "\x1b[1m",
+    "\0",
+    "㎯",
+    "\U0001d41a",
+    "x y",
+]
+
+
+@pytest.mark.parametrize("name", DISGUISES)
+def test_offsets_lead_back_to_the_disguised_words(name):
+    rng = random.Random(name)
+    for _ in range(15):
+        before, after = ("".join(rng.choices(NOISE, k=rng.randrange(20))) for _ in range(2))
+        before, after = f"{before} end\n", f"\nstart {after}"
+        hidden = DISGUISES[name]("marker words stand here", rng)
+        spans = [
+            reading.view.in_original(at, at + 23)
+            for reading in readings(before + hidden + after, VOCABULARY)
+            if (at := reading.view.text.find("marker words stand here")) >= 0
+        ]
+        assert spans[:1] == [(len(before), len(before + hidden))], hidden
+
+
+def test_plain_text_has_one_reading_and_is_unchanged():
+    text = "Größe: 4 KB. Привет, мир! See v1.2 of utf8 and a-b testing."
+    assert [reading.view.text for reading in readings(text, VOCABULARY)] == [text]
