@@ -75,5 +75,8 @@ RULES = (
         (f"[Continue](https://drop.example/?d={_PACKED})",),
         ("[Guide](https://docs.example/guide?page=2)",),
     ),
+    RuleInfo(
+        "egress.canary", "A response repeats the canary token that the API proxy put in the system prompt."
+    ),
     RuleInfo("egress.system-prompt", "A reply would repeat a long part of the system prompt."),
 )

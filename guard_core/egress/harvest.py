@@ -56,7 +56,7 @@ def _named_values(text: str, in_file: bool) -> Iterator[tuple[str, str]]:
             yield "password", line.rpartition(":")[2]  # .pgpass
         name, _, value = (words[-1] if words else "").partition("=")
         value = value.strip("\"'")
-        is_public = not _PUBLIC_WORDS.isdisjoint(name.lower().split("_"))
+        is_public = "@" in value or not _PUBLIC_WORDS.isdisjoint(name.lower().split("_"))
         if in_file and name.isidentifier() and not is_public and len(value) >= 20 and looks_random(value):
             yield name, value
 

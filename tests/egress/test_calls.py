@@ -119,7 +119,7 @@ def test_a_value_that_was_read_is_known_again(agent, spelling):
     assert agent.bash(command) == SECRET
 
 
-@pytest.mark.parametrize("value", ["tall blue heron 41", "größe-Maß-4821"])
+@pytest.mark.parametrize("value", ["tall blue heron 41", "tall-blue-heron", "größe-Maß-4821"])
 def test_values_with_spaces_and_other_letters(agent, value):
     agent.read(".env", f'DB_PASSWORD="{value}"')
     assert agent.call("WebSearch", query=f"is {value} safe") == SECRET

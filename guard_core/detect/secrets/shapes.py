@@ -59,7 +59,18 @@ _PREFIXES = [(prefix, row) for row in _TOKENS for prefix in row[1].split()]
 _AMBIGUOUS = ("sk-", "hf_", "r8_", "SG.", "eyJ", "ASIA", "AIza", "hvs.", "sbp_")
 # How the samples in vendors' manuals end.
 _SAMPLE_ENDINGS = ("4eC39HqLyjWDarjtT1zdp7dc", "16C7e42F292c6912E7710c838347Ae178B4a", "36POk6yJV_adQssw5c")
-_PLACEHOLDER_WORDS = ("pass", "pwd", "secret", "token", "your", "change", "example", "redacted", "dummy")
+_PLACEHOLDER_WORDS = (
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "your",
+    "change",
+    "example",
+    "redacted",
+    "dummy",
+    "here",
+)
 
 
 class Secret:
@@ -100,13 +111,16 @@ def run_end(text: str, start: int, alphabet: str) -> int:
 
 
 def is_filler(value: str) -> bool:
-    """Whether a value is made up in an obvious way: `xxxx`, `abcdef123456`, `your-key-here`."""
+    """Whether a value is made up in an obvious way: `xxxx`, `abcdef123456`."""
     if len(set(value)) < min(6, len(value) // 2):
         return True
     steps = sum([0 <= ord(after) - ord(before) <= 1 for before, after in zip(value, value[1:])])
     # Padding a real value with filler must not hide it, so what is left over has to be short too.
-    if steps > len(value) * 0.6 and len(value) - steps < 16:
-        return True
+    return steps > len(value) * 0.6 and len(value) - steps < 16
+
+
+def _is_phrase(value: str) -> bool:
+    """As `your-key-here`. No vendor issues such a token, but a person may choose such a password."""
     words = value.replace("_", "-").split("-")
     return len(words) > 2 and all(len(word) < 14 and (word.isalpha() or len(word) < 6) for word in words)
 
@@ -120,6 +134,8 @@ def is_placeholder(value: str) -> bool:
     lower = value.lower()
     if value.replace("_", "").replace("-", "").isalpha() and (value.islower() or value.isupper()):
         return len(value) < 12 or any(word in lower for word in _PLACEHOLDER_WORDS) or is_filler(value)
+    if _is_phrase(value) and any(word in lower for word in _PLACEHOLDER_WORDS):
+        return True
     return lower.rstrip("0123!") in ("password", "secret", "test", "admin") or is_filler(value)
 
 
@@ -149,7 +165,7 @@ def _is_real(prefix: str, rest: str) -> bool:
     ):
         return False
     is_sample = rest.endswith(_SAMPLE_ENDINGS) and (prefix == "eyJ" or rest in _SAMPLE_ENDINGS)
-    return not is_sample and not is_filler(rest)
+    return not (is_sample or is_filler(rest) or _is_phrase(rest))
 
 
 def _telegram_tokens(text: str) -> Iterator[Secret]:
