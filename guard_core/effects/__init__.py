@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from guard_core.effects.model import Effects
     from guard_core.files import NoFiles
 
-_TOO_MUCH = "a call is too long or too intricate to follow to its end"
-
 
 def effects_of(tool: str, arguments: Mapping[str, Any], cwd: str, home: str, files: NoFiles) -> Effects:
     """What a call of any host's tool does."""
@@ -23,10 +21,10 @@ def effects_of(tool: str, arguments: Mapping[str, Any], cwd: str, home: str, fil
     scope = Scope(cwd, home, files)
     try:
         scope.effects.output = run_tool(scope, tool, arguments)
-    except (LimitError, RecursionError):
+    except Exception as error:
         from guard_core.effects.tools.arguments import strings_in
 
-        scope.gap("\n".join([text for _, text in strings_in(arguments)]), _TOO_MUCH)
+        scope.gap("\n".join([text for _, text in strings_in(arguments)]), _reason(error))
     return _without_repeats(scope.effects)
 
 
@@ -38,9 +36,16 @@ def script_effects(text: str, name: str, cwd: str, home: str, files: NoFiles) ->
     scope.variables["0"] = [Data(name)]
     try:
         scope.effects.output = run_code(scope, language_of(name, text), Data(text), None, None)
-    except (LimitError, RecursionError):
-        scope.gap(text, _TOO_MUCH)
+    except Exception as error:
+        scope.gap(text, _reason(error))
     return _without_repeats(scope.effects)
+
+
+def _reason(error: Exception) -> str:
+    """Even a fault of our own leaves the call unparsed, or a command that caused one would pass unchecked."""
+    if isinstance(error, (LimitError, RecursionError)):
+        return "a call is too long or too intricate to follow to its end"
+    return f"reading a call failed with {type(error).__name__}"
 
 
 def _without_repeats(effects: Effects) -> Effects:

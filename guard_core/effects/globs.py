@@ -12,7 +12,7 @@ _LONGEST_PATTERN = 255
 
 
 def matches(pattern: str, scope: Scope) -> list[str]:
-    """Existing paths that an absolute pattern matches."""
+    """The paths that an absolute pattern matches, on disk or written by this call."""
     found, looked = [""], 0
     for piece in pattern.split("/")[1:]:
         if not ("*" in piece or "?" in piece or "[" in piece):
@@ -26,7 +26,14 @@ def matches(pattern: str, scope: Scope) -> list[str]:
             visible = [name for name in names if name[0] != "." or piece[0] == "."]
             found += [f"{folder}/{name}" for name in visible if fits(name, piece)]
         del found[MAX_MATCHES:]
-    return [path for path in found if path != pattern and scope.files.stamp(path)]
+    scope.spend(len(scope.staged) * (10 + len(pattern)))
+    folder, _, last = pattern.rpartition("/")
+    made = [
+        path
+        for path in scope.staged
+        if path.rpartition("/")[0] == folder and fits(path[len(folder) + 1 :], last)
+    ]
+    return [path for path in [*filter(scope.files.stamp, found), *made] if path != pattern]
 
 
 def fits(name: str, pattern: str) -> bool:

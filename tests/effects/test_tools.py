@@ -119,9 +119,9 @@ def test_wrong_types_never_raise(value):
     )
     names = "Bash PowerShell Read Grep Write MultiEdit WebFetch exec process apply_patch"
     for name in [*names.split(), "tool_call", "a__write_file", "a__run"]:
-        assert tool(name, **dict.fromkeys(keys.split(), value)).remote_shells == []
+        assert tool(name, **dict.fromkeys(keys.split(), value)).gaps == []
         for key in keys.split():
-            assert tool(name, **{key: value}).remote_shells == []
+            assert tool(name, **{key: value}).gaps == []
 
 
 def test_deep_arguments_are_seen():

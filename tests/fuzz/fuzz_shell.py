@@ -43,6 +43,7 @@ NAMES = ("a.sh", "a.sh", "a.sh", "a.py", "a.js", "a.pl", "a.rb", "a.php", "a.ps1
 def check(data):
     text = "".join(PIECES[byte % len(PIECES)] for byte in data[1:])
     found = effects.script_effects(text, NAMES[sum(data[:1]) % len(NAMES)], "/p", "/home/u", NoFiles())
+    assert not any("failed with" in gap for gap in found.gaps)
     assert bool(found.gaps) == bool(found.unparsed)
     assert all(send.host == send.host.lower() for send in found.sends)
     for source in (text, data.decode("utf-8", "replace")):

@@ -51,6 +51,7 @@ _FAMILIES = {
     "archives.compress": "gzip gunzip bzip2 bunzip2 xz unxz zstd",
     "launchers.shell": _SHELLS,
     "launchers.evaluate": "eval trap alias",
+    "launchers.later": "at batch",
     "launchers.source": "source .",
     "launchers.launch": "sudo doas env nohup time timeout gtimeout nice ionice command builtin exec stdbuf "
     "setsid busybox caffeinate watch su",

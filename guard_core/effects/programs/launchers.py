@@ -64,6 +64,10 @@ def evaluate(call: Call) -> Data:
     return Data()
 
 
+def later(call: Call) -> Data:
+    return run_code(call.scope, "shell", call.read_all(call.options("-f").values("-f")), [], None)
+
+
 def source(call: Call) -> Data:
     if not call.arguments:
         return Data()
@@ -75,9 +79,8 @@ def source(call: Call) -> Data:
 def launch(call: Call) -> Data:
     scope = call.scope
     if call.name == "su":
-        return run_code(
-            scope, "shell", joined(call.options("-c --command").values("-c --command")), [], call.stdin
-        )
+        code = call.options("-c --command").values("-c --command")
+        return run_code(scope, "shell", joined(code) if code else call.input(), [], call.stdin)
     options = call.options(_VALUES.get(call.name, ""), stop=True)
     command = options.operands[call.name.endswith("timeout") :]
     if call.name == "command" and options.has("-v -V"):
@@ -92,6 +95,10 @@ def launch(call: Call) -> Data:
         scope.variables[name] = [word.with_text(value)]
         scope.effects.environment.append((name, value))
         count += 1
+    if call.name == "exec" and not command:
+        return call.input()  # the input of the commands after it
+    if call.name == "sudo" and options.has("-s -i"):
+        return run_code(scope, "shell", joined(command) if command else call.input(), [], None)
     if call.name != "env":
         return run_program(scope, command[count:], call.stdin)
     if not command[count:]:

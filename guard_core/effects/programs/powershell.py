@@ -102,6 +102,7 @@ def _block(scope: Scope, tokens: Iterator[str], *, table: bool = False) -> Data:
                 and token[0] not in "'\""
             ):
                 target, _, token = token.partition("=")
+                token = token or "''"
             name, literal = token.strip("'\""), literal if words else token[0] in "'\"$(@["
             words.append(
                 _block(scope, tokens, table=token == "@{")

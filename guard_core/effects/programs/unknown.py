@@ -48,7 +48,7 @@ def given_paths(call: Call, arguments: list[Data]) -> Data:
         name = argument.text.partition("=")[2] if argument.text.startswith("-") else argument.text
         if "://" in name and not name.startswith("file://"):
             if name.startswith(("http://", "https://")) and " " not in name:
-                scope.request(argument.with_text(name))
+                scope.request(argument.with_text(name), call.stdin)
         elif name and len(name) < 1024 and "\n" not in name and _is_path(call, name):
             scope.touch(name)
             flowing.absorb(scope.content(name))

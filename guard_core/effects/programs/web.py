@@ -31,6 +31,16 @@ _WGET_VALUES = (
     "--body-data --body-file --method -U --user-agent --referer -i --input-file -e --execute -t --tries -T "
     "--timeout -w --wait -l --level -A -R -D -X -Q --ca-certificate --certificate --private-key --limit-rate"
 )
+_ABBREVIATED = (
+    "--data-binary",
+    "--data-ascii",
+    "--data-urlencode",
+    "--upload-file",
+    "--post-file",
+    "--post-data",
+    "--body-file",
+    "--body-data",
+)
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 
@@ -82,7 +92,7 @@ class Request:
 
 
 def curl(call: Call) -> Data:
-    options = call.options(_CURL_VALUES)
+    options = Options(_spelt_out(call), _CURL_VALUES)
     for name in options.values("-K --config"):
         configured = Options(_configuration(call, name), _CURL_VALUES)
         options.given += configured.given
@@ -98,6 +108,16 @@ def curl(call: Call) -> Data:
     for name in options.values("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr"):
         call.scope.write("" if name.text == "-" else name.text, call.output(), replaces=True)
     return _save(call, answer, options.text("--output-dir"), names)
+
+
+def _spelt_out(call: Call) -> list[Data]:
+    """The arguments, with the options that upload in full: both clients take abbreviations."""
+    arguments = []
+    for argument in call.arguments:
+        name, equals, value = argument.text.partition("=")
+        full = [option for option in _ABBREVIATED if len(name) > 3 and option.startswith(name)]
+        arguments.append(argument.with_text(full[0] + equals + value) if len(full) == 1 else argument)
+    return arguments
 
 
 def _curl_option(request: Request, name: str, value: Data) -> None:
@@ -149,7 +169,7 @@ def _configuration(call: Call, name: Data) -> list[Data]:
 
 
 def wget(call: Call) -> Data:
-    options = call.options(_WGET_VALUES)
+    options = Options(_spelt_out(call), _WGET_VALUES)
     request = Request(call, options.text("--method"))
     for header in options.values("--header"):
         request.header(header)

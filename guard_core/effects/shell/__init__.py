@@ -66,7 +66,9 @@ def _script(scope: Scope, pipelines: list[list[Command]], stdin: Data | None, *,
                 data = _command(scope, command, data, sure=False)
             scope.cwd = cwd
             _note_relay(scope, scope.effects.sends[sends:])
-        if data is not None:
+        if pipeline[0].words == [[(TEXT, "exec", False)]]:
+            stdin = data
+        elif data is not None:
             outputs.append(data)
     if any(output.text for output in outputs):  # known text must not pass for the whole
         outputs = [part if part.text or part.exact else part.with_text(UNKNOWN + "\n") for part in outputs]

@@ -135,6 +135,8 @@ def _file_tool(call: _Call) -> Data | None:
         content = Data()
         for path in paths:
             content.absorb(scope.read(path))
+        if "filename" in arguments:
+            _send_arguments(call)
         return content
     if call.kind == "change" and not any(key in arguments for key in ("path", "file_path", "source")):
         _send_arguments(call)  # a bare file name may as well be in a cloud drive
