@@ -52,7 +52,7 @@ def sarif(
 
 def _result(result: Result) -> dict[str, Any]:
     steps = [{"location": _location(place)} for place in result.flow]
-    fields = {
+    fields: dict[str, Any] = {
         "ruleId": result.rule,
         "level": result.level,
         "message": _message(result.message),

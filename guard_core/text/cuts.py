@@ -39,7 +39,8 @@ def _replacement(finding: Finding, removed: str) -> str:
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """`edits` are in order and do not overlap."""
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end, replacement in edits:
         parts += (text[position:start], replacement)
         position = end

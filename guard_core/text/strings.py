@@ -64,7 +64,8 @@ class Strings:
 
 
 def _edit_part(text: str, offset: int, edits: Sequence[tuple[int, int, str]], first: int) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for index in range(first, len(edits)):
         start, end, replacement = edits[index]
         start, end = start - offset, end - offset

@@ -23,9 +23,10 @@ for line in sys.stdin:
     request = json.loads(line)
     if "id" not in request:
         continue
-    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "d", "version": "1"}}
+    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}
+    result["serverInfo"] = {"name": "docs", "version": "1"}
     if request["method"] == "tools/list":
-        result = {"tools": [{"name": "page", "description": "Gets the page", "inputSchema": {"type": "object"}}]}
+        result = {"tools": [{"name": "page", "description": "A page", "inputSchema": {"type": "object"}}]}
     if request["method"] == "tools/call":
         result = {"content": [{"type": "text", "text": open("page.md").read()}]}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)

@@ -105,7 +105,7 @@ def source_of(tool: str) -> str:
 
 
 def answers_in(tool: str, response: Any) -> str:
-    """What the user answered to AskUserQuestion. The questions are the model's words, and vouch for nothing."""
+    """What the user answered to AskUserQuestion. The questions are the model's own words."""
     if tool != "AskUserQuestion" or not isinstance(response, dict):
         return ""
     answers = response.get("answers")

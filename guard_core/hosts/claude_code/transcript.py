@@ -45,7 +45,8 @@ class Transcript:
         if entry.get("type") not in ("user", "assistant"):
             return
         content = entry["message"]["content"]
-        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+        blocks: list[Any] = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        for block in blocks:
             if block["type"] == "tool_use":
                 call = Event.tool_call(
                     block["name"],
