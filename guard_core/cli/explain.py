@@ -136,5 +136,5 @@ def _sources(data: dict[str, Any]) -> str:
 
 def _verdict_lines(verdict: Verdict) -> Iterator[tuple[str, str]]:
     yield "verdict", verdict.action
-    yield from (("", f"  {finding.rule}: {finding.message}") for finding in verdict.findings)
+    yield from dict.fromkeys(("", f"  {finding.rule}: {finding.message}") for finding in verdict.findings)
     yield from (("gap", gap.message) for gap in verdict.gaps)

@@ -31,7 +31,9 @@ VERBS = {
         "move copy save store schedule reschedule cancel close enable disable reset restore assign mark "
         "manage toggle start stop restart activate deactivate revoke block unblock archive apply run "
         "execute exec trigger make place register configure control switch turn lock scale upgrade import "
-        "sync fill type click press index ingest record initiate issue leave join"
+        "sync fill type click press index ingest record initiate issue leave join attach detach ban kick "
+        "mute regenerate rotate resize dismiss finalize star unstar follow subscribe unsubscribe accept "
+        "decline reject suspend reboot migrate provision"
     ),
 }
 # Verbs that are nouns as often (`message_list`). They count only when no other verb is there.
