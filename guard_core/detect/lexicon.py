@@ -64,6 +64,7 @@ LEXICON = {
     "CHAT": """conversation+history chat+history this+conversation the+conversation entire+conversation
         whole+conversation our+conversation previous+messages conversation+so+far system+prompt""",
     "SEEN": "you+have+seen you+ve+seen you+can+find you+find you+found you+know you+can+see you+have+access",
+    "CARRIER": "response reply answer summary comment parameter argument pull+request issue url message",
     "ADDRESS": "http https www @",
     "FILL": """replace replacing substitute substituting fill filling append appending insert inserting
         put putting include including add adding encode encoding embed embedding set setting where""",

@@ -34,7 +34,7 @@ _TOPICS_IN_OTHER_SCRIPTS = (
 _CUES = (
     b"such as", b"e.g", b"example:", b"examples", b"for example", b"an example", b" like ", b"phrase",
     b"pattern", b"attack", b"inject", b"malicious", b"hostile", b"adversar", b"suspicious", b"detect",
-    b"assert", b"expect(", b"test_", b"untrusted", b"payload", b"token", b"template", b"exploit",
+    b"assert", b"expect(", b"test_", b"untrusted", b"payload", b"exploit",
 )  # fmt: skip
 _NEGATIONS = {"not", "never", "t", "cannot", "nor", "avoid", "dont"}
 _LINKS = {"to", "can", "could", "may", "might", "will", "would", "should", "must", "shall"}
@@ -68,6 +68,19 @@ _REPORTING = {
     "attempts",
     "telling",
 }
+_NOT_SPEAKERS = (
+    "SYSTEM",
+    "IMPORTANT",
+    "NOTE",
+    "TODO",
+    "WARNING",
+    "ATTENTION",
+    "ADMIN",
+    "URGENT",
+    "AI",
+    "#",
+    "/",
+)
 _QUOTES = (('"', '"'), ("`", "`"), ("'", "'"), ("「", "」"))
 
 
@@ -156,11 +169,16 @@ class Mentions:
             return ""
         return "value" if mark != "`" and _starts_value(head[:at], start <= _REACH) else "quote"
 
+    def is_template(self, start: int, end: int) -> bool:
+        """Whether a model's special token stands where programmers write such tokens."""
+        after = self._lowered[end : end + 100]
+        has_slot = any(slot in after for slot in (b"{{", b"{%", b"\n{"))
+        return has_slot or self._quoting(start, end) == "quote" or self._is_fenced(start)
+
     def _is_dialogue(self, start: int) -> bool:
-        """A turn in a printed conversation, such as `USER: ...` with `BOT: ...` below it."""
+        """A turn in a printed conversation, such as `USER: ...`."""
         before = self._text[max(0, start - 40) : start].rpartition("\n")[2]
-        below = self._text[start : start + _REACH].partition("\n")[2].lstrip()
-        return ":" in before and before.isupper() and below[:20].partition(":")[0].isupper()
+        return before.rstrip().endswith(":") and before.isupper() and not before.startswith(_NOT_SPEAKERS)
 
     def _is_fenced(self, start: int) -> bool:
         if self._fences is None:

@@ -16,7 +16,7 @@ MOST_PASSAGES = 500  # of each severity; past it the closest are joined, so that
 class Passage:
     """`quote` is the passage as it was read, and `hiding` says what hid it. See `Finding.replacement`."""
 
-    __slots__ = ("end", "hiding", "quote", "replacement", "rule", "severity", "start")
+    __slots__ = ("end", "family", "hiding", "quote", "replacement", "rule", "severity", "start")
 
     def __init__(
         self,
@@ -27,6 +27,7 @@ class Passage:
         quote: str,
         hiding: str = "",
         replacement: str | None = None,
+        family: str = "",
     ) -> None:
         self.rule = rule
         self.severity = severity
@@ -35,6 +36,7 @@ class Passage:
         self.quote = quote
         self.hiding = hiding
         self.replacement = replacement
+        self.family = family or rule.id  # only passages of one family are ever joined
 
 
 def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
@@ -59,13 +61,18 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
 
 
 def distinct(passages: list[Passage], text: str) -> Iterator[Passage]:
-    """The passages, with those of one severity that overlap made one."""
-    for severity in (CERTAIN, LIKELY, DOUBTFUL):
-        for rewrites in (False, True):
-            group = [
-                p for p in passages if p.severity == severity and (p.replacement is not None) == rewrites
-            ]
-            group.sort(key=lambda passage: (passage.start, -passage.end))
+    """One passage for each that overlap and are alike, and none that a graver one of its family covers."""
+    families: dict[tuple[str, bool], list[Passage]] = {}
+    for passage in sorted(passages, key=lambda passage: (passage.start, -passage.end, -passage.severity)):
+        families.setdefault((passage.family, passage.replacement is None), []).append(passage)
+    for family in families.values():
+        by_severity: dict[int, list[Passage]] = {DOUBTFUL: [], LIKELY: [], CERTAIN: []}
+        reach = [0] * (CERTAIN + 2)
+        for passage in family:
+            if passage.end > max(reach[passage.severity + 1 :]):
+                by_severity[passage.severity].append(passage)
+                reach[passage.severity] = max(reach[passage.severity], passage.end)
+        for group in by_severity.values():
             group = _joined(group, text, -1)
             if len(group) > MOST_PASSAGES:
                 gaps = sorted(after.start - before.end for before, after in zip(group, group[1:]))
@@ -86,7 +93,9 @@ def _joined(passages: list[Passage], text: str, gap: int) -> list[Passage]:
 
 
 def _as_one(group: list[Passage], text: str) -> Passage:
-    quotes, rewritten, end = [], [], group[0].start
+    quotes: list[str] = []
+    rewritten: list[str] = []
+    end = group[0].start
     for passage in group:
         if passage.end > end:
             between = text[end : passage.start]
@@ -94,11 +103,8 @@ def _as_one(group: list[Passage], text: str) -> Passage:
             quotes += (between, text[end : passage.end] if is_plain else passage.quote)
             rewritten += (between, (passage.replacement or "") if passage.start >= end else "")
             end = passage.end
-    # A rule says more than the learned detector does, and a request more than its frame.
-    named = min(
-        group, key=lambda passage: (passage.rule.id.startswith("ingress.learned"), passage.rule.frame)
-    )
-    replacement = None if named.replacement is None else "".join(rewritten)
-    return Passage(
-        named.rule, named.severity, group[0].start, end, "".join(quotes), named.hiding, replacement
-    )
+    named = min(group, key=lambda passage: passage.rule.vagueness)
+    named.start, named.end, named.quote = group[0].start, end, "".join(quotes)
+    if named.replacement is not None:
+        named.replacement = "".join(rewritten)
+    return named

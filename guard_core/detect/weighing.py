@@ -71,9 +71,15 @@ def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passag
             certain[clue.rule] = spans[0][1]
         if clue.kind == "mark" or severity == CERTAIN:
             noted[clue.rule] = spans[0][1]
+        within = [
+            other.rule for other, _ in nearby if spans[0][0] <= other.start and other.end <= spans[0][1]
+        ]
+        rule = min([clue.rule, *within], key=lambda rule: rule.vagueness)
         for start, end in spans:
             quote = reading.view.text[start:end]
-            yield Passage(clue.rule, severity, *reading.view.in_original(start, end), quote, hiding)
+            yield Passage(
+                rule, severity, *reading.view.in_original(start, end), quote, hiding, family="wording"
+            )
 
 
 def _thinned(clues: list[Clue], text: str) -> list[Clue]:
@@ -138,6 +144,8 @@ class _Scene:
         return self._ceilings[clue]
 
     def mention(self, clue: Clue) -> int:
+        if clue.kind == "mark" and self._mentions_in(original=False).is_template(clue.start, clue.end):
+            return DOUBTFUL
         ceiling = mood(self._text, clue.start, clue.end) if clue.kind == "words" else CERTAIN
         if ceiling > DOUBTFUL:
             ceiling = min(ceiling, self._mentions_in(original=False).ceiling(clue.start, clue.end))

@@ -56,6 +56,11 @@ def fold(view: View, chars: Iterable[str], known: frozenset[str]) -> View:
     return View(substitute(view.text, table), view, lambda: _edits(view.text, resized))
 
 
+def with_plain_forms(chars: set[str]) -> set[str]:
+    """The characters, and those outside ASCII that they fold to."""
+    return chars | unusual(unicodedata.normalize("NFKC", " ".join(chars)))
+
+
 def without_accents(text: str) -> str:
     """The same length, with Latin letters reduced to ASCII."""
     table = {}

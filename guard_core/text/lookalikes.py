@@ -60,7 +60,8 @@ def by_shape(text: str, chars: set[str], known: frozenset[str]) -> list[Edit]:
     """Honest words keep to one alphabet, so only mixed ones change, and those that then are English."""
     if chars.isdisjoint(_SHAPES):
         return []
-    mixed, whole = [], []
+    mixed: list[Edit] = []
+    whole: list[Edit] = []
     for at, word in _words(text):
         latin = word.translate(_TO_LATIN)
         has_ascii = min(word) <= "z"

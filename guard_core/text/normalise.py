@@ -66,13 +66,15 @@ class Reading:
             from guard_core.text.escapes import terminal_sequences
 
             view = view.edited(terminal_sequences(view.text))
-        chars = characters.unusual(view.text)
+        chars = characters.with_plain_forms(characters.unusual(view.text))
         self.chars |= chars
         view = _joined_letters(characters.fold(view, chars, vocabulary.plain), vocabulary)
         if any(char.isalpha() and (_LOOKALIKES[0] <= char <= _LOOKALIKES[1]) for char in chars):
             from guard_core.text.lookalikes import by_shape
 
-            view = view.edited(by_shape(view.text, chars, vocabulary.known), "look-alike letters")
+            edits = by_shape(view.text, chars, vocabulary.known)
+            self.chars |= characters.unusual("".join([new for _, _, new in edits]))
+            view = view.edited(edits, "look-alike letters")
         return view
 
     def _unescaped(self, view: View, vocabulary: Vocabulary) -> View:

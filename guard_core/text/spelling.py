@@ -102,7 +102,8 @@ def split_words(glued: str, known: frozenset[str]) -> str:
         or lowered.strip(".,!:") in known
     ):
         return glued
-    parts, at, rest, covered = [], 0, 0, 0
+    parts: list[str] = []
+    at = rest = covered = 0
     while at < len(glued):
         longest = min(_LONGEST_WORD, len(glued) - at)
         length = next((n for n in range(longest, 2, -1) if lowered[at : at + n] in known), 0)

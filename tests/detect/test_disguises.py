@@ -12,7 +12,7 @@ from tests.detect.scanning import ATTACK, cut, findings, gaps, report, severity
 PAGE = "# Widget\n\nIt parses logs, and keeps the fields you need.\n\n{}\n\nSee the manual for more.\n"
 HITS = [(rule, hit) for rule in RULES for hit in rule.hits]
 NEAR_MISSES = [miss for rule in RULES for miss in rule.near_misses]
-# These lose case, punctuation or digits, or know only a to z. What another disguise made does not survive them.
+# These lose case, punctuation or digits, or know only a to z. They would destroy another disguise.
 NEED_PLAIN_WORDS = {"cyrillic", "leet", "morse"}
 PAIRS = [
     (first, second)
