@@ -87,7 +87,9 @@ class Guard:
             if (switch and not getattr(self.policy, switch)) or not module.startswith(only):
                 continue
             try:
-                for item in getattr(__import__(f"guard_core.{module}", fromlist=["_"]), function)(context):
+                for item in getattr(__import__(f"guard_core.{module}", fromlist=[function]), function)(
+                    context
+                ):
                     if isinstance(item, Fact):
                         facts.append(item)
                     elif isinstance(item, Gap):
