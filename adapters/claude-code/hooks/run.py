@@ -11,7 +11,8 @@ def launch() -> None:
     root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     if not os.path.isdir(os.path.join(root, "guard_core")):  # a checkout without symbolic links
         root = os.path.dirname(os.path.dirname(root))
-    if not os.access(os.path.join(root, "guard_core"), os.W_OK):
+    package = os.path.join(root, "guard_core")
+    if not (os.access(package, os.W_OK) and os.stat(package).st_mode & 0o222):
         # With no cached bytecode, every hook would compile the whole package.
         sys.pycache_prefix = os.path.join(os.path.expanduser("~"), ".airlock", "bytecode")
         os.umask(0o077)
