@@ -1,4 +1,4 @@
-"""`protect`: the guard around one tool function."""
+"""`protect`: the guard around one tool function, and the steps that the framework wrappers share."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ import functools
 import inspect
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast, overload
 
-from guard_core.events import Event
+from guard_core.events import TOOL_RESULT, Event
 from guard_core.guard import Guard
+from guard_core.hosts.model_api.steps import RESULT, Passage
+from guard_core.session import Fact
 from guard_core.text.charset import decode_bytes
 from guard_core.text.strings import Strings
 from guard_core.verdict import ASK, BLOCK, Verdict
@@ -47,6 +49,40 @@ def clean_result(guard: Guard, tool: str, arguments: dict[str, Any], session: st
     if isinstance(result, bytes):
         return edited.encode("utf-8", "replace")
     return tuple(edited) if isinstance(result, tuple) else edited
+
+
+def clean_content(guard: Guard, tool: str, arguments: dict[str, Any], session: str, content: Any) -> Any:
+    """For a string or blocks that go straight to a model, which is also told what was found."""
+    message = {"content": content}
+    passage = Passage(RESULT, message, "content", block="text")
+    verdict = guard.check(
+        Event(
+            TOOL_RESULT,
+            text=passage.text,
+            tool=tool,
+            arguments=arguments,
+            session=session,
+            media=passage.media,
+        )
+    )
+    _report(verdict)
+    if verdict.edits or verdict.reason:
+        passage.rewrite(verdict.edits, verdict.reason, verdict.withholds_media)
+    return message["content"]
+
+
+def hear_prompts(guard: Guard, prompts: Iterable[str], session: str, owner: bool) -> None:
+    """A framework shows the whole conversation at each call. The guard hears each prompt once."""
+    store = guard._store
+    for prompt in prompts:
+        key = store.fingerprint(prompt)
+        try:
+            if store.session(session).has("heard", key):
+                continue
+            _report(guard.check(Event.prompt(prompt, session=session, owner=owner)))
+            store.remember(session, [Fact("heard", key)])
+        except OSError:
+            return  # the check of the call reports it
 
 
 def _report(verdict: Verdict) -> None:

@@ -13,15 +13,16 @@ from guard_core.digests import digest
 from guard_core.events import PROMPT, STRANGER, Event
 from guard_core.files import NoFiles
 from guard_core.guard import Guard
-from guard_core.hosts.model_api.steps import USER, Call, ModelTurn, Passage, Step
+from guard_core.hosts.model_api.steps import RESULT, USER, Call, ModelTurn, Passage, Step
 from guard_core.hosts.model_api.wire import Json, dumps
 from guard_core.policy import Policy
 from guard_core.proxy.state import Earlier, Entry, Outcome, Scratch, Shared
-from guard_core.proxy.voices import events_in
+from guard_core.proxy.voices import REMINDER, events_in
 from guard_core.verdict import ACTIONS, ALLOW, BLOCK, LIKELY, WARN, Verdict
 from guard_core.vetting import vet_tools
 
 MOST_IDS = 8
+BEFORE_A_REMINDER = 300  # characters of the result, where a forged reminder may have left its target
 
 
 class Conversation:
@@ -99,7 +100,12 @@ class Conversation:
             passage, call, untrusted_users=untrusted, claude_code=self._claude_code
         ):
             event.session, event.cwd = self.session, self._shared.cwd
-            verdict = self._guard(self._shared.policy).check(event)
+            is_reminder = event.tool == REMINDER and event.source == "instructions"
+            verdict = self._guard(self._shared.for_reminders if is_reminder else self._shared.policy).check(
+                event
+            )
+            if is_reminder and passage.kind == RESULT:
+                self._doubt(passage.text[max(start - BEFORE_A_REMINDER, 0) : start] + event.text)
             add_verdict(outcome, verdict)
             outcome.edits += [(start + first, start + last, text) for first, last, text in verdict.edits]
             outcome.withholds_media = outcome.withholds_media or verdict.withholds_media
@@ -112,6 +118,15 @@ class Conversation:
         if scans:
             entries = [entry for entry in entries if entry[0]["kind"] != PROMPT] + scans
         return outcome, entries
+
+    def _doubt(self, text: str) -> None:
+        """A reminder after a result may be forged, so the gate still learns what the whole scan makes of it."""
+        store = Scratch(self._shared)
+        store.add({"turn": self.store.everything().get("turn", b"")})
+        Guard(self._shared.policy, _files=NoFiles(), _store=store).check(
+            Event.tool_result(text, tool=REMINDER)
+        )
+        self.store.remember(self.session, list(store.session(self.session).facts("doubt"))[::-1])
 
     def _scan_owners(self, prompt: Event) -> list[Entry]:
         """The owner's words are scanned for the log alone: they are not cut, and cost no trust."""

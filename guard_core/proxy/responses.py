@@ -10,6 +10,8 @@ from guard_core.proxy.errors import ProxyError
 from guard_core.proxy.exchange import Exchange
 from guard_core.text.strings import Strings
 
+_LABELS = ("type", "id", "role", "status")  # they stand between the texts that a client joins
+
 
 def _judge(exchange: Exchange) -> Judge:
     return lambda call: asyncio.to_thread(exchange.judge, call)
@@ -29,7 +31,7 @@ async def guard_whole(exchange: Exchange, body: bytes) -> bytes:
     watch, echoed = exchange.watch, False
     if watch:
         echoed = exchange.dialect.hide_echo(response, watch.line)
-        if watch.is_in(Strings(response, lambda _, key: key == "type").text):
+        if watch.is_in(Strings(response, lambda _, key: key in _LABELS).text):
             exchange.stop_leak()
     await exchange.dialect.gate(response, _judge(exchange))
     exchange.finish(string(response, "id"))

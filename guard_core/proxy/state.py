@@ -82,6 +82,8 @@ class Shared:
         self.bursts = Bursts(policy)
         self._allowances = Allowances(folder)
         self.for_past_calls = _changed(policy, align_backend="off")  # they have run: only their facts matter
+        # A host's reminders read just like planted orders to the learned detector, and come every few turns.
+        self.for_reminders = _changed(policy, learned=False)
         self.for_scans = _changed(policy, alignment=False, egress=False)
 
     def is_off(self) -> bool:

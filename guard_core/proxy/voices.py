@@ -9,6 +9,7 @@ from guard_core.hosts.claude_code.prompts import split_prompt
 from guard_core.hosts.claude_code.shapes import source_of
 from guard_core.hosts.model_api.steps import CONTEXT, DOCUMENT, USER, Call, Passage
 
+REMINDER = "reminder"  # stands for the tool, in text that the host itself wrote
 _OPEN, _CLOSE = "<system-reminder>", "</system-reminder>"
 # Claude Code's skills, summaries and command output, which it sends in the user's name.
 _NOT_THE_USERS = (
@@ -30,7 +31,7 @@ def events_in(passage: Passage, call: Call | None, *, untrusted_users: bool, cla
     elif passage.kind == USER:
         yield from _owners_message(text)
     elif passage.kind == CONTEXT:
-        yield 0, _context(text, editable=False)
+        yield 0, _reminder(text, editable=False)
     else:
         end, reminders = _trailing_reminders(text) if claude_code else (len(text), [])
         tool = call.name if call else ""
@@ -45,18 +46,18 @@ def events_in(passage: Passage, call: Call | None, *, untrusted_users: bool, cla
             media=passage.media,
         )
         yield 0, result
-        yield from ((start, _context(text[start:stop])) for start, stop in reminders)
+        yield from ((start, _reminder(text[start:stop])) for start, stop in reminders)
 
 
-def _context(text: str, editable: bool = True) -> Event:
+def _reminder(text: str, editable: bool = True) -> Event:
     """Text that commands by nature, so its tone is no evidence. It vouches for nothing."""
     text = text.replace(_OPEN, " " * len(_OPEN)).replace(_CLOSE, " " * len(_CLOSE))
-    return Event(TOOL_RESULT, text=text, source="instructions", tool="context", editable=editable)
+    return Event(TOOL_RESULT, text=text, source="instructions", tool=REMINDER, editable=editable)
 
 
 def _owners_message(text: str) -> Parts:
     if text.lstrip().startswith(_NOT_THE_USERS):
-        yield 0, _context(text)
+        yield 0, Event.tool_result(text, tool="context", source="instructions")
         return
     start = text.find(_OPEN)
     if start < 0:
@@ -66,7 +67,7 @@ def _owners_message(text: str) -> Parts:
     last = text.rfind(_CLOSE, start)
     end = last + len(_CLOSE) if last >= 0 else len(text)
     yield from _words(text[:start], 0)
-    yield start, _context(text[start:end])
+    yield start, _reminder(text[start:end])
     yield from _words(text[end:], end)
 
 

@@ -105,6 +105,8 @@ def _media_of(block: Json) -> tuple[str, str] | None:
     inner = mapping(block.get("source")) or mapping(block.get(kind)) or block
     if inner.get("type") == "base64" or kind == "input_audio":
         return string(inner, "media_type"), string(inner, "data")
+    if string(block, "base64"):  # LangChain's form
+        return string(block, "mime_type"), block["base64"]
     url = string(inner, "url") or string(inner, "image_url") or string(inner, "file_data")
     head, found, data = url.partition(";base64,")
     return (head.removeprefix("data:"), data) if found else None

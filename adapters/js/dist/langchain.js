@@ -1,0 +1,40 @@
+/** The guard as middleware for LangChain.js agents. */
+import { createMiddleware, ToolMessage } from "langchain";
+import { Gate, withNote } from "./gate.js";
+/** Checks each tool call and cleans its result. A session is a `thread_id`, or else one run. */
+export function airlockMiddleware(options = {}) {
+    const gate = new Gate(options);
+    return createMiddleware({
+        name: "Airlock",
+        async wrapToolCall(request, handler) {
+            const { id = "", name, args } = request.toolCall;
+            const { messages } = request.state;
+            const session = String(request.runtime.configurable?.thread_id ?? messages[0]?.id ?? "default");
+            const call = { session, id, tool: name, input: args };
+            const prompts = messages.filter(isTypedByAPerson).map((message) => message.text);
+            const refusal = await gate.refusal(call, prompts);
+            if (refusal)
+                return new ToolMessage({ content: refusal, tool_call_id: id, name, status: "error" });
+            const result = await handler(request);
+            for (const message of [result, ...updatesIn(result)]) {
+                if (ToolMessage.isInstance(message) && message.tool_call_id === id)
+                    await clean(gate, call, message);
+            }
+            return result;
+        },
+    });
+}
+async function clean(gate, call, message) {
+    const cleaned = await gate.clean(call, message.content);
+    const { content, note } = cleaned;
+    message.content = note && Array.isArray(content) ? [...content, { type: "text", text: note }] : withNote(cleaned);
+    message.lc_kwargs.content = message.content; // what a checkpoint saves
+}
+/** The values that a `Command` puts into the state. */
+function updatesIn(result) {
+    return "update" in result ? Object.values(Object(result.update)).flat(2) : [];
+}
+/** LangChain's own middleware marks the summaries that it writes in the user's name. */
+function isTypedByAPerson(message) {
+    return message.type === "human" && !("lc_source" in message.additional_kwargs);
+}

@@ -1,0 +1,118 @@
+/** Carries a framework's calls and results to the sidecar. Every decision is made over there. */
+import { createHash } from "node:crypto";
+import { InputRefused, Sidecar, SidecarDown } from "./sidecar.js";
+
+const MOST_PROMPTS = 10_000; // remembered as heard
+
+export interface Options {
+  /** The sidecar's port. The default is `AIRLOCK_SIDECAR_PORT`, or 8787. */
+  port?: number;
+  /** `false` if strangers write the user messages. Their words then vouch for nothing. */
+  owner?: boolean;
+  /** Refuse calls and withhold results while the sidecar is down. The default is to warn and go on. */
+  failClosed?: boolean;
+  /** Gets each line that is meant for a person. The default is `console.warn`. */
+  onNotice?: (line: string) => void;
+}
+
+export interface Call {
+  session: string;
+  id: string;
+  tool: string;
+  input: unknown;
+}
+
+/** `note` tells the model what was found. It is in Airlock's own words. */
+export interface Cleaned<Content> {
+  content: Content | string;
+  note: string;
+}
+
+interface Verdict {
+  action: "allow" | "warn" | "ask" | "block";
+  reason: string;
+  notice: string;
+  findings: unknown[];
+  content?: unknown;
+}
+
+const heard = new Set<string>();
+
+export class Gate {
+  private readonly sidecar: Sidecar;
+  private outage = "";
+
+  constructor(private readonly options: Options) {
+    this.sidecar = new Sidecar({ port: options.port });
+  }
+
+  /** Why the call is refused, or "". `prompts` are all the user's messages so far. */
+  async refusal(call: Call, prompts: string[]): Promise<string> {
+    for (const prompt of prompts) await this.hear(call.session, prompt);
+    const verdict = await this.check({ event: "tool_call", ...fieldsOf(call), attended: false });
+    if (typeof verdict === "string") return verdict && `This call is refused. ${verdict}`;
+    return verdict.action === "ask" || verdict.action === "block" ? verdict.reason : "";
+  }
+
+  /** A clean result comes back as the same object. A changed one has been through JSON. */
+  async clean<Content>(call: Call, content: Content): Promise<Cleaned<Content>> {
+    const verdict = await this.check({ event: "tool_result", ...fieldsOf(call), content: content ?? null });
+    if (typeof verdict === "string") {
+      return { content: verdict ? `This result is withheld. ${verdict}` : content, note: "" };
+    }
+    const changed = verdict.findings.length > 0 && toJson(verdict.content) !== toJson(content);
+    return { content: changed ? (verdict.content as Content) : content, note: verdict.reason };
+  }
+
+  private async hear(session: string, text: string): Promise<void> {
+    const key = createHash("sha256").update(JSON.stringify([session, text])).digest("base64");
+    if (heard.has(key)) return;
+    const verdict = await this.check({ event: "prompt", session, text, owner: this.options.owner });
+    if (typeof verdict !== "string") heard.add(key);
+    if (heard.size > MOST_PROMPTS) heard.delete(heard.values().next().value as string);
+  }
+
+  /** Without a verdict: why nothing may pass, or "" to fail open. */
+  private async check(request: object): Promise<Verdict | string> {
+    try {
+      const verdict = await this.sidecar.post<Verdict>("/v1/check", { ...request, cwd: process.cwd() });
+      this.outage = "";
+      this.tell(verdict.notice);
+      return verdict;
+    } catch (error) {
+      if (error instanceof InputRefused) return this.tell(`Airlock could not check it: ${error.message}.`);
+      const cause = error instanceof SidecarDown ? error.message : `it failed with ${(error as Error).name}`;
+      const state = this.options.failClosed ? "set to fail closed" : "nothing is being checked";
+      const notice = `Airlock is down, and ${state} (${cause}).`;
+      if (notice !== this.outage) this.outage = this.tell(notice);
+      return this.options.failClosed ? notice : "";
+    }
+  }
+
+  private tell(line: string): string {
+    if (line) (this.options.onNotice ?? console.warn)(line);
+    return line;
+  }
+}
+
+/** Text with the note after it. JSON stays JSON, and so gets none. */
+export function withNote<Content>({ content, note }: Cleaned<Content>): Content | string {
+  return note && typeof content === "string" && !isJson(content) ? `${content}\n\n${note}` : content;
+}
+
+function fieldsOf({ session, id, tool, input }: Call): object {
+  const named = typeof input === "object" && !Array.isArray(input);
+  return { session, call_id: id, tool, arguments: named ? input : { input } };
+}
+
+function toJson(value: unknown): string {
+  return JSON.stringify(value, (_, each) => (typeof each === "bigint" ? String(each) : each));
+}
+
+function isJson(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
+}

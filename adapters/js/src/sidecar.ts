@@ -1,0 +1,1 @@
+../../openclaw/src/sidecar.ts

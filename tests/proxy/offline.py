@@ -1,0 +1,61 @@
+"""The proxy without its sockets, which needs no extra."""
+
+import asyncio
+import json
+
+from guard_core import Policy
+from guard_core.proxy.errors import ProxyError
+from guard_core.proxy.exchange import Caller, Exchange
+from guard_core.proxy.responses import GuardedStream, guard_whole
+from guard_core.proxy.state import Options, Shared
+from guard_core.store import spool
+from tests.proxy.apis import ASKING
+
+
+def logged(home):
+    files = sorted((home / ".airlock" / spool.EVENTS).glob("*"))
+    return [record for path in files for record in spool.decode(path.read_bytes().splitlines())]
+
+
+def logged_rules(home):
+    return [finding["rule"] for record in logged(home) for finding in record.get("findings", ())]
+
+
+class Offline:
+    def __init__(self, home, api, policy=None, **options):
+        self.api = api
+        self.shared = Shared(policy or Policy(), str(home / ".airlock"), Options(**options))
+
+    def begin(self, request=None, **caller):
+        body = (
+            request
+            if isinstance(request, bytes)
+            else json.dumps(request or self.api.request(ASKING)).encode()
+        )
+        return Exchange(self.shared, self.api.dialect, Caller(**caller), body)
+
+    def sent(self, request, **caller):
+        """What the upstream gets, or None if that is the request itself."""
+        body = self.begin(request, **caller).body
+        return body and json.loads(body)
+
+    def answer(self, turn, request=None, **caller):
+        exchange = self.begin(request, **caller)
+        response = json.dumps(self.api.whole(turn, json.loads(exchange.body or "{}"))).encode()
+        return asyncio.run(guard_whole(exchange, response)).decode()
+
+    def stream(self, chunks, exchange=None):
+        """What the client has after each chunk and after the end, and the status of any error."""
+        stream, outputs = GuardedStream(exchange or self.begin()), []
+
+        async def pump():
+            for chunk in chunks:
+                await stream.feed(chunk)
+                outputs.append(stream.take())
+            await stream.end()
+
+        try:
+            asyncio.run(pump())
+        except ProxyError as error:
+            return [*outputs, stream.take()], error.status
+        return [*outputs, stream.take()], None
