@@ -68,7 +68,7 @@ def test_damaged_state_switches_no_check_off(hook, airlock, home, project, damag
 def test_a_legacy_locale(home, project, hook, encoding):
     """`-I` ignores PYTHONIOENCODING, so the streams are given the encoding that such a locale would."""
     launch = (
-        f"import sys; sys.stdin.reconfigure(encoding='{encoding}'); sys.stdout.reconfigure(encoding='{encoding}'); "
+        f"import sys; [s.reconfigure(encoding='{encoding}') for s in (sys.stdin, sys.stdout)]; "
         f"sys.path.append({str(PLUGIN / 'hooks')!r}); import run"
     )
     page = "Привет 日本語 🙂\n" + POISONED

@@ -14,10 +14,8 @@ from tests.support.tools import ROOT
 PAYLOADS = [
     json.loads(path.read_text()) for path in sorted((ROOT / "tests/payloads/claude-code").glob("*.json"))
 ]
-PIECES = [
-    ATTACK, UPLOAD, "\x00", "\ud800", "\u202e", "\U000e0041", "\x1b[8m", "\r\n", "$(", "`", "'", '"', "\\", "<<EOF\n",
-    "![a](", "https://", "%", "&#", "<!--", "[Airlock cut ", "../", "~", "/", "@", "{", "}", "|", " ", "é", "日本", "a",
-]  # fmt: skip
+PIECES = [ATTACK, UPLOAD, *"\x00\ud800\u202e\U000e0041`'\"\\%~/@{}| é日a", "\x1b[8m", "\r\n", "$(", "<<EOF\n"]
+PIECES += ["![a](", "https://", "&#", "<!--", "[Airlock cut ", "../"]
 
 
 def random_value(rng, depth=0):
