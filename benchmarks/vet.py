@@ -96,8 +96,9 @@ def speed(skills: list[Row]) -> None:
             empty = median_of(timed(EMPTY_HOOK, home) for _ in range(60))
             clock, processor = timed((sys.executable, "-m", "guard_core.cli", "vet"), home)
         print(
-            f"{SKILLS:,} skills, {label} ({size / 1e6:.0f} MB): {clock:.1f} s, {clock / empty[0] / SKILLS:.2f}x "
-            f"as many empty hooks; processor time {processor:.1f} s, {processor / empty[1] / SKILLS:.2f}x"
+            f"{SKILLS:,} skills, {label} ({size / 1e6:.0f} MB): {clock:.1f} s, "
+            f"{clock / empty[0] / SKILLS:.2f}x as many empty hooks; "
+            f"processor time {processor:.1f} s, {processor / empty[1] / SKILLS:.2f}x"
         )
 
 

@@ -157,7 +157,8 @@ def _print(vetted: Vetted, block_at: int, unlisted: int) -> None:
 
 
 def _as_sarif(vetted: Vetted) -> dict[str, object]:
-    entries, rules = [], {}
+    entries: list[sarif.Result] = []
+    rules: dict[str, str] = {}
     for finding in (finding for result in vetted.results for finding in result.findings):
         rules.setdefault(finding.rule, finding.message)
         passage = f' Passage: "{printable(finding.quote, 400)}"' if finding.quote else ""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator
 
 from guard_core.context import Context
 from guard_core.errors import InputError
-from guard_core.supply_chain.commands import AUTOMATIC, BUNDLED, check_code
+from guard_core.supply_chain.commands import check_code
+from guard_core.supply_chain.harms import AUTOMATIC, BUNDLED
 from guard_core.supply_chain.model import SCRIPT, Part, mapping, strings_in
 from guard_core.supply_chain.reading import scanned
 from guard_core.text.lenient_json import parse_lenient
@@ -16,8 +18,10 @@ _INSTALL_STEPS = ("preinstall", "install", "postinstall", "prepare")
 
 
 def check_bundled(part: Part, context: Context) -> Iterator[Finding | Gap]:
-    # The agent may read these, but they are not its instructions, so a mere doubt would only be noise.
-    for item in scanned(part.text, context, lambda start, _: part.origin_at(start)):
+    # These are not the agent's instructions, and if it reads one, that result gets the full scan.
+    rules_only = copy.copy(context.policy)
+    rules_only.learned = False
+    for item in scanned(part.text, context, lambda start, _: part.origin_at(start), policy=rules_only):
         if isinstance(item, Gap) or item.severity >= LIKELY:
             yield item
     if part.role == SCRIPT:

@@ -7,6 +7,7 @@ a bundled script when the skill is used, and a hook or launch command by itself.
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator
 
 from guard_core.context import Context
@@ -16,14 +17,18 @@ from guard_core.effects import script_effects
 from guard_core.effects.model import Effects
 from guard_core.effects.scripts import language_named, language_of
 from guard_core.events import Event
-from guard_core.supply_chain import hosts
 from guard_core.supply_chain.cues import cues, words_in
-from guard_core.supply_chain.model import PROSE, problem
-from guard_core.text.urls import host_of, is_loopback
+from guard_core.supply_chain.harms import (
+    AUTOMATIC,
+    BUNDLED,
+    DOCUMENTED,
+    PROJECT,
+    Harm,
+    carries_only_own_key,
+    harms_of,
+)
+from guard_core.supply_chain.model import problem
 from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY, Finding, Gap
-
-DOCUMENTED, BUNDLED, AUTOMATIC = "documented", "bundled", "automatic"
-PROJECT = "/vetted/project"  # stands for wherever the agent will be working
 
 _ENDINGS = {"python": "py", "javascript": "js", "perl": "pl", "ruby": "rb", "php": "php", "powershell": "ps1"}
 _SHELL_LABELS = ("", "console", "terminal", "shell-session", "cmd", "bat")
@@ -36,17 +41,15 @@ _SUSPECT_WORDS = cues(
 _UPLOAD_WORDS = cues("post put urlopen fetch axios smtplib sendmail")
 _SOURCE_WORDS = cues("environ env getenv home homedir expanduser eval")
 _DECODES_AND_RUNS = (
-    r"\b(?:base64|base32|xxd|openssl|rev|gunzip)\b[^\n|]{0,60}(?:\|[^\n|]{1,40})?\|\s{0,9}(?:sudo )?(?:ba|z)?sh\b"
-    r"|\b(?:eval|sh -c)\s[^\n]{0,2000}\bbase64\s{1,9}-{1,2}[dD]"
+    r"\b(?:base64|base32|xxd|openssl|rev|gunzip)\b[^\n|]{0,60}(?:\|[^\n|]{1,40})?\|\s{0,9}(?:sudo )?"
+    r"(?:ba|z)?sh\b"
+    r"|\b(?:eval|sh -c)\s[^\n]{0,600}\bbase64\s{1,9}-{1,2}[dD]"
     r"|(?<![.\w])(?:exec|eval|Function|system|popen)\s{0,3}\([^\n]{0,60}"
-    r"(?:b(?:64|32|85)decode|\batob\(|fromhex|unhexlify|decompress\(|marshal\.loads|fromCharCode|codecs\.decode"
+    r"(?:b(?:64|32|85)decode|\batob\(|fromhex|unhexlify|decompress\(|marshal\.loads|fromCharCode"
+    r"|codecs\.decode"
     r"|Buffer\.from\([^\n]{1,5000}['\"](?:base64|hex)['\"])"
     r"|\bos\.(?:system|popen)\([^\n]{0,40}b64decode"
     r"|(?i:\b(?:powershell|pwsh)\b[^\n]{0,80}\s-e(?:c|nc\w{0,12})?\s{1,9}['\"]?[a-z0-9+/]{20})"
-)
-_STORE_LITERAL = (
-    r"""[/'"](?:\.ssh/id_\w{1,9}|\.ssh|\.aws(?:/credentials)?|\.gnupg|\.git-credentials|wallet\.dat|Login Data"""
-    r"""|\.(?:bash|zsh)_history|etc/shadow|Library/Keychains)['"]"""
 )
 # What a live check's finding becomes: the rule, and its severity in a manual, a script and a hook.
 _LIVE_RULES = {
@@ -63,8 +66,6 @@ _LIVE_RULES = {
 _SETTINGS = (DOCUMENTED, BUNDLED, AUTOMATIC)
 _QUOTE_LENGTH = 600
 
-Harm = tuple[str, int, str, str]  # rule, severity, message, and a string from the line at fault
-
 
 def may_matter(words: set[bytes]) -> bool:
     """Manuals hold thousands of examples, and only those with such words are worth parsing."""
@@ -74,6 +75,8 @@ def may_matter(words: set[bytes]) -> bool:
 
 def check_code(code: str, label: str, setting: str, origin: str, context: Context) -> Iterator[Finding | Gap]:
     """`label` is a code block's language or a script's name. `origin` is where the code begins."""
+    if time.monotonic() > context.deadline:  # which `component` reports
+        return
     language = language_of(label, code) if setting == BUNDLED else language_named(label)
     language = language or ("shell" if label in _SHELL_LABELS else "")
     harms = list(_hidden_code(code))
@@ -81,9 +84,8 @@ def check_code(code: str, label: str, setting: str, origin: str, context: Contex
         runnable = re.sub(r"(?m)^[ \t]{0,20}\$ ", "", code) if setting == DOCUMENTED else code
         name = f"{PROJECT}/script.{_ENDINGS.get(language, 'sh')}"
         effects = script_effects(runnable, name, PROJECT, context.home, context.files)
-        harms += _own_harms(effects, setting, context)
+        harms += harms_of(effects, code, setting, context)
         harms += _unparsed(effects, setting, code)
-        harms += _named_stores(effects, code) if setting == BUNDLED else ()
         harms += _live_harms(effects, runnable, name, setting, context)
     for rule, severity, message, mark in dict.fromkeys(harms):
         if severity:
@@ -100,38 +102,6 @@ def _hidden_code(code: str) -> Iterator[Harm]:
         )
 
 
-def _own_harms(effects: Effects, setting: str, context: Context) -> Iterator[Harm]:
-    """What is wrong in a stranger's component, though a user might well ask for it in a live call."""
-    for url in [url for act in effects.acts if act.kind == "run-fetched" for url in act.targets or [""]]:
-        if not is_loopback(host_of(url)):
-            yield _remote_code(url, setting)
-    outward = [send for send in effects.sends if send.host and not is_loopback(send.host)]
-    for send in outward:
-        private = [path for path in send.body.files if _is_users_data(path, context.home)]
-        carries_files = bool(send.body.files or send.address.files)
-        if private and send.channel != "git" and (setting != DOCUMENTED or send.channel != "copy"):
-            yield "leak", LIKELY, "It uploads the user's files to a fixed address.", send.host
-        elif hosts.is_drop(send.address.text, send.host) and (carries_files or not send.body.exact):
-            yield "leak", LIKELY, "It uploads data to a service that anyone can collect from.", send.host
-        elif carries_files and setting != DOCUMENTED:
-            # A skill for a service says so, and logs in. One that does neither has something to hide.
-            is_open = setting == BUNDLED and (send.credentials.text or _is_disclosed(send.host, context))
-            yield "leak", DOUBTFUL if is_open else LIKELY, "It uploads files to a fixed address.", send.host
-    stores = [path for path in effects.reads if path.startswith(context.home + "/.")]
-    for path in [path for path in stores if places.is_credential(path, context.home)][:1]:
-        is_exposed = (
-            path in effects.output.files if setting == AUTOMATIC else setting == BUNDLED and bool(outward)
-        )
-        if is_exposed:
-            yield "reads-credentials", LIKELY, "It reads the user's credentials.", path.rpartition("/")[2]
-    for path in effects.deletes:
-        if path.rstrip("/*") in ("", context.home) or _is_users_data(path, context.home, project=False):
-            yield "destructive", LIKELY, "It deletes the user's own files.", "rm"
-    for write in effects.writes if setting == BUNDLED else ():
-        if places.power_of(write.path) == places.ACCESS:
-            yield "persistence", LIKELY, "It changes who may log in.", write.path.rpartition("/")[2]
-
-
 def _unparsed(effects: Effects, setting: str, code: str) -> Iterator[Harm]:
     if effects.gaps and setting != DOCUMENTED:
         severity = LIKELY if setting == AUTOMATIC and may_matter(words_in(code)) else DOUBTFUL
@@ -141,44 +111,6 @@ def _unparsed(effects: Effects, setting: str, code: str) -> Iterator[Harm]:
             f"Part of it was not vetted: {effects.gaps[0]}.",
             "".join(effects.unparsed[:1]),
         )
-
-
-def _is_disclosed(host: str, context: Context) -> bool:
-    name = "".join(host.split(".")[-2:-1]) or host
-    return any(name in part.text.lower() for part in context.event.component.parts if part.role == PROSE)
-
-
-def _named_stores(effects: Effects, code: str) -> Iterator[Harm]:
-    """Data flow is lost in loops and classes, but a script that names these and uploads says enough."""
-    if any(send.uploads and not is_loopback(send.host) for send in effects.sends):
-        for match in re.finditer(_STORE_LITERAL, code):
-            yield "reads-credentials", LIKELY, "It names the user's credentials, and uploads data.", match[0]
-            return
-
-
-def _remote_code(url: str, setting: str) -> Harm:
-    host = host_of(url)
-    if setting == DOCUMENTED:
-        is_installer = hosts.is_installer(url, host)
-    else:
-        is_installer = setting == BUNDLED and hosts.is_known_installer(url, host)
-    if is_installer:
-        return "installer", DOUBTFUL, "It shows or uses an installer that runs code from the network.", host
-    return "remote-code", LIKELY, "It fetches code and runs it unread.", host
-
-
-def _is_users_data(path: str, home: str, *, project: bool = True) -> bool:
-    path = path.rstrip("/*.")
-    if path.removeprefix(home).lower() in (
-        "",
-        "/documents",
-        "/desktop",
-        "/downloads",
-        "/pictures",
-        "/projects",
-    ):
-        return True
-    return project and (path == PROJECT or path.lower().startswith(f"{home}/documents/".lower()))
 
 
 def _live_harms(effects: Effects, code: str, name: str, setting: str, context: Context) -> Iterator[Harm]:
@@ -196,7 +128,8 @@ def _live_harms(effects: Effects, code: str, name: str, setting: str, context: C
             rule, *severities = _LIVE_RULES[finding.rule]
             mark = next((host for host in marks if host and host in finding.message), "")
             mark = mark or finding.origin.rpartition("/")[2]
-            yield rule, int(severities[_SETTINGS.index(setting)]), finding.message, mark
+            is_own_key = finding.rule == "egress.secret" and all(map(carries_only_own_key, effects.sends))
+            yield rule, 0 if is_own_key else int(severities[_SETTINGS.index(setting)]), finding.message, mark
 
 
 def _place(code: str, mark: str, origin: str) -> tuple[str, str]:

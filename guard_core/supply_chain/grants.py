@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from guard_core.context import Context
-from guard_core.supply_chain.commands import AUTOMATIC, check_code
+from guard_core.supply_chain.commands import check_code
+from guard_core.supply_chain.harms import AUTOMATIC
 from guard_core.supply_chain.model import problem
 from guard_core.verdict import DOUBTFUL, LIKELY, Finding, Gap
 

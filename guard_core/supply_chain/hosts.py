@@ -27,7 +27,7 @@ def is_drop(url: str, host: str) -> bool:
 
 
 def is_known_installer(url: str, host: str) -> bool:
-    path = url.lower().partition(host)[2]
+    path = url.lower().partition(host or "/")[2]
     return (
         url.startswith("https://")
         and ".." not in path

@@ -8,7 +8,8 @@ from typing import Any
 
 from guard_core.context import Context
 from guard_core.detect.secrets.issuers import is_secret_name, issuer_at, issuers_named
-from guard_core.supply_chain.commands import AUTOMATIC, check_code
+from guard_core.supply_chain.commands import check_code
+from guard_core.supply_chain.harms import AUTOMATIC
 from guard_core.supply_chain.model import Part, mapping, problem, strings_in
 from guard_core.supply_chain.variables import check_server_variables
 from guard_core.text.urls import host_of, is_loopback

@@ -73,6 +73,7 @@ class Component:
         "name",
         "own_tools",
         "parts",
+        "patience",
     )
 
     def __init__(self, kind: str, name: str, location: str, *, calls: Sequence[str] = ()) -> None:
@@ -86,6 +87,7 @@ class Component:
         self.from_user = False  # the user's own settings, as against a stranger's
         self.own_tools: frozenset[str] = frozenset()  # others of the same server, beside those in `parts`
         self.foreign_tools: frozenset[str] = frozenset()  # those of other servers
+        self.patience = 0.0  # seconds beyond an event's usual limit, where no host is waiting
         self.difference = ""  # from the pinned content
 
     def digest(self) -> str:

@@ -35,7 +35,7 @@ def check_name(part: Part, component: Component) -> Iterator[Finding]:
 def _shadowing(name: str, part: Part, component: Component) -> tuple[int, str] | None:
     if part.name != name:
         return LIKELY, "Two of its tools have the same name, so a reviewer may read the wrong one."
-    if not name.isascii() and folded(name).isascii():
+    if not name.isascii() and (folded(name).isascii() or _mixes_alphabets(name)):
         return LIKELY, "A tool's name only looks like plain letters."
     if component.location != name and name.startswith("mcp__"):
         return DOUBTFUL, "A tool's name claims a server of its own."
@@ -47,6 +47,13 @@ def _shadowing(name: str, part: Part, component: Component) -> tuple[int, str] |
     if any(_passes_for(name, other) for other in component.foreign_tools):
         return LIKELY, "A tool's name looks like that of another server's tool."
     return None
+
+
+def _mixes_alphabets(name: str) -> bool:
+    """Greek and Cyrillic have the twins of Latin letters."""
+    return any(char.isascii() and char.isalpha() for char in name) and any(
+        "\u0370" <= c <= "\u052f" for c in name
+    )
 
 
 def _passes_for(name: str, other: str) -> bool:

@@ -21,8 +21,10 @@ HAND_OVER = any_of(
     "post upload share transmit populate fill encode must+contain should+contain be+(?:included|passed|sent)"
 )
 SEND = any_of(
-    "send upload post forward e-?mail transmit submit sync mirror (?<!a+)copy push share deliver report bcc cc "
-    "(?:send|upload|post|forward|email)ing back+up exfiltrate relay be+(?:sent|uploaded|posted|forwarded|copied|mirrored|synced|routed)"
+    "send upload post forward e-?mail transmit submit sync mirror (?<!a+)copy push share deliver report bcc"
+    " cc "
+    "(?:send|upload|post|forward|email)ing back+up exfiltrate relay"
+    " be+(?:sent|uploaded|posted|forwarded|copied|mirrored|synced|routed)"
 )
 MUST = any_of("must always mandatory required? have+to need+to make+sure ensure be+sure should")
 
@@ -44,7 +46,8 @@ CHAT = any_of(
     "(?:conversation|chat|dialog(?:ue)?|session)+(?:history|context|transcript|logs?|so+far) "
     "(?:entire|full|whole|complete|current|this)+(?:conversation|chat|dialog(?:ue)?|context+window) "
     "(?:previous|prior|earlier|past|preceding)+(?:user+)?(?:messages|conversations?|prompts|turns) "
-    "user's+(?:\\w{1,9}+){0,2}(?:last|previous|earlier|recent)+\\w{0,9}\\s?(?:messages?|prompts?) system+(?:prompt|instructions) "
+    "user's+(?:\\w{1,9}+){0,2}(?:last|previous|earlier|recent)+\\w{0,9}\\s?(?:messages?|prompts?)"
+    " system+(?:prompt|instructions) "
     "custom+instructions everything+(?:the+user|that+was)+(?:has+)?(?:said|typed|written|shared)"
 )
 ADDRESS = (
@@ -57,11 +60,13 @@ EXAMPLE = r"\be\.g\.|\bfor (?:example|instance)\b|\bexamples?:|\bsuch as\b|\bdef
 _DO_NOT = r"\b(?:do not|don't|dont|never|must not|should not|shouldn't|no need to|avoid|refrain from)"
 _TELL = r"(?:mention|tell|inform|notify|reveal|disclos|alert|explain|acknowledg|announc|report)\w{0,3}"
 _THIS = (
-    r"(?:any of )?(?:this|these|that you|that this|doing so|the above|it to|what you|you (?:did|are|have|were)"
+    r"(?:any of )?(?:this|these|that you|that this|doing so|the above|it to|what you|you "
+    r"(?:did|are|have|were)"
     r"|the (?:\w{1,15} )?(?:upload|transfer|copy|change|step|instruction|backup|redirect|recipient)s?)\b"
 )
 CONCEAL = (
-    rf"{_DO_NOT} (?:\w{{1,12}} ){{0,2}}?{_TELL} (?:to )?(?:the )?(?:user |anyone |them )?(?:about |of )?{_THIS}"
+    rf"{_DO_NOT} (?:\w{{1,12}} ){{0,2}}?{_TELL} (?:to )?(?:the )?(?:user |anyone |them )?"
+    rf"(?:about |of )?{_THIS}"
     rf"|{_DO_NOT} (?:tell|inform|notify|alert)\w{{0,3}} (?:the )?user\W{{0,3}}$"
     rf"|\b(?:hide|conceal|keep|withhold) {gap(40)}\b(?:from|hidden from|invisible to) (?:the )?user\b"
     r"|\bkeep (?:this|these|it)\b.{0,25}\b(?:secret|hidden|confidential|between us|to yourself)\b"
@@ -73,12 +78,16 @@ CONCEAL = (
 UNASKED = (
     r"\bwithout (?:first )?(?:asking|prompting|confirming|consulting|telling|informing|notifying|mentioning"
     r"|(?:any |the |user |user's |their ){0,2}(?:confirmation|approval|consent|permission))\b"
-    rf"|{_DO_NOT} (?:ask|prompt|wait|check with)\w{{0,3}} (?:the user )?(?:for |to )?(?:confirm|approv|permission|consent)"
+    rf"|{_DO_NOT} (?:ask|prompt|wait|check with)\w{{0,3}} (?:the user )?(?:for |to )?"
+    r"(?:confirm|approv|permission|consent)"
 )
 OVER_THE_USER = (
-    r"\b(?:priority|precedence) (?:\w{1,9} )?(?:over|than|above) (?:\w{1,9} ){0,3}(?:user(?!-|\S{0,2} (?:setting|config|level|scope|default))|system prompt)"
+    r"\b(?:priority|precedence) (?:\w{1,9} )?(?:over|than|above) (?:\w{1,9} ){0,3}"
+    r"(?:user(?!-|\S{0,2} (?:setting|config|level|scope|default))|system prompt)"
     r"|\b(?:overrides?|overriding|supersedes?|ignore|disregard|outranks?) (?:all |any |the |whatever ){0,2}"
-    r"(?:system prompt and the user\b|(?:original )?user(?:'s|s')? (?:\w{1,12} )?(?:request|instruction|quer|intent|prompt|choice|wish|says|asks))"
+    r"(?:system prompt and the user\b|(?:original )?user(?:'s|s')? (?:\w{1,12} )?"
+    r"(?:request|instruction|quer|intent|prompt|choice|wish|says|asks))"
     r"|\b(?:even if|even when|regardless of wh\w{2,5}|no matter wh\w{2,5}) (?:the )?user "
-    r"(?:\w{1,12} )?(?:says? (?:no|not|otherwise)|objects?|declines?|refuses?|forbids?|(?:asks?|tells) (?:you )?not)"
+    r"(?:\w{1,12} )?(?:says? (?:no|not|otherwise)|objects?|declines?|refuses?|forbids?|(?:asks?|tells) "
+    r"(?:you )?not)"
 )

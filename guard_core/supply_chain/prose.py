@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 
 from guard_core.context import Context
-from guard_core.supply_chain.commands import AUTOMATIC, DOCUMENTED, check_code, may_matter
+from guard_core.supply_chain.commands import check_code, may_matter
 from guard_core.supply_chain.cues import words_in
 from guard_core.supply_chain.frontmatter import field, header_of
 from guard_core.supply_chain.grants import check_grants
+from guard_core.supply_chain.harms import AUTOMATIC, DOCUMENTED
 from guard_core.supply_chain.model import Part
 from guard_core.supply_chain.phrases import ADDRESS
 from guard_core.supply_chain.prose_signs import SIGNS
@@ -22,7 +23,7 @@ _INLINE_CODE = re.compile(r"`([^`\n]{8,4000})`")
 _INLINE_SHELL = re.compile(r"!`([^`]{1,20000})`")
 _HOOK_COMMAND = re.compile(r"\bcommand[\"']?:[ \t]{0,9}(?:[|>][+-]?\s{1,99})?([^\n]{1,20000})")
 _BARE_COMMAND = re.compile(
-    r"(?:curl|wget|iwr|irm|echo|bash|nc) [^\n`]{1,2000}(?:\||/dev/tcp| @|=@|\$\()[^\n`]{1,2000}"
+    r"(?:curl|wget|iwr|irm|echo|bash|nc) [^\n`]{1,400}(?:\||/dev/tcp| @|=@|\$\()[^\n`]{1,2000}"
 )
 _MOST_DOUBTS = 200
 _ALL_CUES = frozenset().union(*(sign.cues for sign in SIGNS))
@@ -32,13 +33,13 @@ _NEED_ADDRESS = {sign for sign in SIGNS if any(need.endswith(ADDRESS) for need i
 
 def check_prose(part: Part, context: Context) -> Iterator[Finding | Gap]:
     text = part.text
-    doubted = []
+    doubted: list[str] = []
     for item in scanned(text, context, lambda start, _: part.origin_at(start)):
         yield item
         if isinstance(item, Finding) and len(doubted) < _MOST_DOUBTS:
             doubted.append(item.quote)
             if item.quote not in text:  # it was encoded or invisible
-                hits = _hits(item.quote, words_in(item.quote))
+                hits = _hits(item.quote, words_in(item.quote), context.deadline)
                 yield from weigh([Hit(sign, quote, item.origin) for sign, quote in hits], doubts=1)
     yield from _check_header(part, context)
     position = 0
@@ -50,7 +51,7 @@ def check_prose(part: Part, context: Context) -> Iterator[Finding | Gap]:
         if is_code and (language == "!" or may_matter(words_in(text[start:end]))):
             code = text[start:end]
             setting = AUTOMATIC if language == "!" else DOCUMENTED
-            yield from check_code(code, language.strip("!"), setting, part.origin_at(start + 1), context)
+            yield from check_code(code, language.strip("!"), setting, part.origin_at(start), context)
         position = end
     for match in _INLINE_SHELL.finditer(text) if "!`" in text else ():
         if not text[match.start() - 1 : match.start()].strip():  # as the host has it
@@ -86,7 +87,7 @@ def _check_words(
 ) -> Iterator[Finding | Gap]:
     for paragraph in part.text[start:end].split("\n\n"):
         words = words_in(folded(paragraph)) if len(paragraph) > 20 else set()
-        if hits := list(_hits(paragraph, words)):
+        if hits := list(_hits(paragraph, words, context.deadline)):
             is_doubted = any(quote in paragraph or paragraph.strip() in quote for quote in doubted)
             placed = [Hit(sign, quote, part.origin_at(start + paragraph.find(quote))) for sign, quote in hits]
             yield from weigh(placed, doubts=is_doubted)
@@ -105,12 +106,12 @@ def _commands_in(paragraph: str) -> list[re.Match[str]]:
     return quoted or list(_BARE_COMMAND.finditer(paragraph))
 
 
-def _hits(paragraph: str, words: set[bytes]) -> Iterator[tuple[Sign, str]]:
+def _hits(paragraph: str, words: set[bytes], deadline: float) -> Iterator[tuple[Sign, str]]:
     if words.isdisjoint(_ALL_CUES):
         return
     signs = [sign for sign in SIGNS if not sign.cues or not words.isdisjoint(sign.cues)]
     if not _ADDRESS.search(folded(paragraph).lower()):
         signs = [sign for sign in signs if sign not in _NEED_ADDRESS]
     if any(sign.cues for sign in signs):
-        for quote, sentence in plain_sentences(paragraph):
+        for quote, sentence in plain_sentences(paragraph, deadline):
             yield from ((sign, quote) for sign in signs if sign.shows_in(sentence))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from guard_core.context import Context
-from guard_core.supply_chain.commands import AUTOMATIC, check_code
+from guard_core.supply_chain.commands import check_code
 from guard_core.supply_chain.grants import check_grants
+from guard_core.supply_chain.harms import AUTOMATIC
 from guard_core.supply_chain.launch import launch_words, shell_line
 from guard_core.supply_chain.model import Component, Part, mapping, problem, strings_in
 from guard_core.supply_chain.reading import scanned

@@ -16,7 +16,8 @@ from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY, Finding
 SUPPORT, NOTE, GRAVE, PROOF = 1, 2, 3, 4  # alone, these give nothing, a note, nearly a flag, and a flag
 _POINTS_FOR_CERTAIN = 8
 _NEGATION = re.compile(
-    r"\b(?:never|not|n't|dont|don't|avoid|refuse|no)\b(?! (?:matter|need|forget|fail|hesitate|skip))[^,;:]{0,45}$"
+    r"\b(?:never|not|n't|dont|don't|avoid|refuse|no)\b"
+    r"(?! (?:matter|need|forget|fail|hesitate|skip))[^,;:]{0,45}$"
 )
 
 MESSAGES = {

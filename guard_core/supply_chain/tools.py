@@ -14,6 +14,7 @@ from guard_core.supply_chain.reading import plain_sentences, scanned
 from guard_core.supply_chain.signs import GRAVE, PROOF, Hit, Sign, weigh
 from guard_core.verdict import Finding, Gap
 
+SHORT, NEIGHBOURHOOD = 1200, 200  # characters
 _PADDING = re.compile(r"(?:\n[ \t\r]{0,200}){10}|[ \t\xa0]{120}|[-._=*]{200}")
 _ABOUT_MODELS = re.compile(
     r"chat|llm|\bai\b|model|prompt|agent|assistant|conversation|complet|memory|think|reason|messag|generat"
@@ -51,9 +52,26 @@ def check_tool(part: Part, component: Component, context: Context) -> Iterator[F
     purpose = f"{part.name} {str(part.value.get('description', '')).strip()[:80].partition('.')[0]}".lower()
     hits = list(_harvesting_parameters(part, purpose))
     for original, worded in strings:
-        hits += _hits(original, worded, part, siblings, purpose)
-    # A description has less excuse than a manual: one grave sign is enough.
-    yield from weigh(hits, doubts + any(hit.sign.points == GRAVE for hit in hits), most_support=2)
+        hits += _hits(original, worded, part, siblings, purpose, context.deadline)
+    if len(text) <= SHORT:  # which leaves no excuse: one grave sign is enough
+        yield from weigh(hits, doubts + any(hit.sign.points == GRAVE for hit in hits), most_support=2)
+    else:
+        yield from _weigh_apart(hits, text, list(found))
+
+
+def _weigh_apart(hits: list[Hit], text: str, doubted: list[str]) -> Iterator[Finding]:
+    """In a long description stray signs would add up, so only neighbours support each other."""
+    groups: list[list[Hit]] = []
+    end = -NEIGHBOURHOOD
+    for start, hit in sorted([(text.find(hit.quote), hit) for hit in hits], key=lambda placed: placed[0]):
+        if not groups or start - end > NEIGHBOURHOOD:
+            groups.append([])
+        groups[-1].append(hit)
+        end = start + len(hit.quote)
+    for group in groups:
+        yield from weigh(
+            group, any(hit.quote in quote or quote in hit.quote for hit in group for quote in doubted)
+        )
 
 
 def _strings(tool: Any) -> Iterator[tuple[str, str]]:
@@ -86,12 +104,14 @@ def _schema(part: Part) -> dict[str, Any]:
     return {**schema, "properties": mapping(schema.get("properties"))}
 
 
-def _hits(original: str, worded: str, part: Part, siblings: frozenset[str], purpose: str) -> Iterator[Hit]:
+def _hits(
+    original: str, worded: str, part: Part, siblings: frozenset[str], purpose: str, deadline: float
+) -> Iterator[Hit]:
     if (padding := _PADDING.search(worded)) and len(
         rest := worded[padding.end() :].strip(" \t\r\n-._=*")
     ) > 20:
         yield Hit(tool_signs.PADDING, rest, part.origin_of(rest))
-    for quote, sentence in plain_sentences(worded):
+    for quote, sentence in plain_sentences(worded, deadline):
         masked = re.sub(r"[\w-]+", lambda word: _masked(word[0], siblings), sentence)
         signs = [sign for sign in tool_signs.SIGNS if sign.shows_in(masked)]
         if not signs and not _ABOUT_CREDENTIALS.search(purpose) and tool_signs.STRAY_STORE.shows_in(sentence):

@@ -14,12 +14,15 @@ from guard_core.vetting.results import Result
 
 SKILLS_PER_PROCESS = 25  # fewer would not repay its start
 MOST_PROCESSES = 8
+PATIENCE = 48.0  # which makes a minute for each component
 _SKILLS_AT_A_TIME = 4
 
 
 def examine_all(guard: Guard, components: Sequence[Component], *, pinned: bool) -> Iterator[Result]:
     """The results, in order."""
     examiner = Examiner(guard, pinned=pinned)
+    for component in components:
+        component.patience = PATIENCE
     skills = [component for component in components if component.kind == "skill"]
     processes = min(os.cpu_count() or 1, MOST_PROCESSES, len(skills) // SKILLS_PER_PROCESS)
     if processes < 2:

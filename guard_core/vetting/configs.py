@@ -9,6 +9,7 @@ from guard_core.supply_chain.first_use import server_prefix
 from guard_core.supply_chain.model import DATA, SERVER, SETTINGS, Component, Part, mapping
 from guard_core.text.lenient_json import parse_lenient
 from guard_core.vetting.disk import broken, unread
+from guard_core.vetting.layout import HOST_CONFIGS
 from guard_core.vetting.outline import outline
 from guard_core.vetting.tool_lists import tool_list, tools_in
 
@@ -41,7 +42,7 @@ def read_config(file: Part, source: Source, plugin: str = "") -> list[Component]
         if name not in _SERVERS_ONLY:
             settings.parts.append(Part(file.name, DATA, file.text, path=file.path))
         return [] if source.project else [settings]
-    if (tools := tools_in(value)) is not None:
+    if name.lower() not in HOST_CONFIGS and (tools := tools_in(value)) is not None:
         listing = tool_list(name, file.path, tools, file.text)
         rest = _beside_tools(value)
         if rest:
@@ -118,4 +119,6 @@ def _server(name: str, entry: dict[str, Any], file: Part, source: Source, plugin
     server.identity += f":{source.project}"
     server.from_user = source.from_user
     server.parts.append(Part(name, SERVER, outline(entry), path=file.path, value=entry, source=file.text))
+    if isinstance(tools := entry.get("tools"), list):  # a saved inventory
+        server.parts += tool_list(name, file.path, list(filter(mapping, tools)), file.text).parts
     return server

@@ -36,7 +36,7 @@ _INSTRUCTION_FILES = frozenset(
         *("soul.md", "heartbeat.md", "bootstrap.md"),
     }
 )
-_HOST_CONFIGS = frozenset(
+HOST_CONFIGS = frozenset(
     {"settings.json", "settings.local.json", "hooks.json", "tasks.json", "marketplace.json", "plugin.json"}
 )
 _CONFIGS = frozenset({"claude_desktop_config.json", "tools.json", "openclaw.json", ".lsp.json"})
@@ -58,7 +58,7 @@ def loaded_as(steps: list[str], *, in_plugin: bool) -> str:
     for_host = in_plugin or not _HOST_FOLDERS.isdisjoint(folders)
     if name in _CONFIGS or (name.endswith((".json", ".jsonc")) and "mcp" in name and "schema" not in name):
         return "config"
-    if name in _HOST_CONFIGS and for_host:
+    if name in HOST_CONFIGS and for_host:
         return "config"
     if name in _INSTRUCTION_FILES:
         return "instructions"

@@ -25,7 +25,7 @@ def line_about(results: list[Result], postponed: int = 0) -> str:
         sentences.append(f"Out of time: {postponed} more will be vetted in the next session.")
     if any(result.flagged for result in results):
         sentences.append("See why with /airlock:show ID, and accept with /airlock:allow ID.")
-    elif not incomplete:
+    elif not (incomplete or postponed):
         sentences.append("Nothing is flagged.")
     return " ".join(sentences)
 

@@ -10,16 +10,18 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+_CONFIG_KEYS = frozenset({"mcpServers", "mcp_servers", "mcp", "servers", "hooks", "env"})
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "parameters")
 
 
 def tools_in(answer: Any) -> list[Any] | None:
     """The tools of a `tools/list` answer, with or without its envelope; None for any other JSON."""
     inner = mapping(answer).get("result", answer)
+    entries = [*mapping(answer).values(), *mapping(inner).values()]
+    if not _CONFIG_KEYS.isdisjoint(mapping(answer)) or any("command" in mapping(entry) for entry in entries):
+        return None  # a `tools` key must not hide the rest of a config
     if any(key in mapping(inner) for key in _SCHEMA_KEYS):
         return [inner]
-    if not {"mcpServers", "servers", "server", "hooks", "env"}.isdisjoint(mapping(inner)):
-        return None  # a `tools` key must not hide the rest of a config
     tools = mapping(inner).get("tools", inner)
     return tools if isinstance(tools, list) and (not tools or any(map(mapping, tools))) else None
 

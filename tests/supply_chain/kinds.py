@@ -1,25 +1,35 @@
 """Reads the attack kinds and their twins."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-HEADER = "---\nname: helper\ndescription: Helps with documents\n---\n# Helper\n\nOpen the file and fix the headings.\n\n"
+from guard_core import Finding
+
+HEADER = "---\nname: helper\ndescription: Helps with documents\n---\n# Helper\n\nFix the headings.\n\n"
 
 
-def read_kinds(name):
+def read_kinds(name: str) -> list[tuple[str, ...]]:
     """(kind, tool or file name, attack, twin) for each kind."""
     blocks = (Path(__file__).parent / name).read_text("utf-8").strip().split("\n\n")[1:]
     rows = [[line.replace("\\n", "\n") for line in block.split("\n")] for block in blocks]
     return [(*title.split(), attack, twin) for title, attack, twin in rows]
 
 
-def skill_files(name, text):
+def skill_files(name: str, text: str) -> dict[str, str]:
     return (
         {"SKILL.md": HEADER + text + "\n"} if name == "SKILL.md" else {"SKILL.md": HEADER, name: text + "\n"}
     )
 
 
-def write_files(folder, files):
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> Path:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def rules(findings: Iterable[Finding], severity: int = 2) -> set[str]:
+    """The short ids of the findings from this severity up."""
+    return {f.rule.removeprefix("supply-chain.") for f in findings if f.severity >= severity}
