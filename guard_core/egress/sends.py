@@ -34,7 +34,7 @@ def check_sends(effects: Effects, sources: Sources, context: Context) -> Iterato
             from guard_core.egress.packed import check_address
 
             findings += check_address(send, context)
-        yield from findings
+        yield from {(finding.message, finding.subject): finding for finding in findings}.values()
 
 
 def leak(source: Source, send: Send, context: Context, *, as_login: bool = False) -> Finding:
