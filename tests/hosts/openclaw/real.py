@@ -57,14 +57,18 @@ class OpenClaw:
     def configure(self, config):
         (self.home / ".openclaw/openclaw.json").write_text(json.dumps(config))
 
-    def switch_on_code_mode(self):
+    @contextlib.contextmanager
+    def code_mode(self):
         config = self.config()
-        config["tools"]["codeMode"] = True
-        self.configure(config)
+        self.configure({**config, "tools": {**config["tools"], "codeMode": True}})
         deadline = time.monotonic() + PATIENCE
         while "reload applied (tools.codeMode)" not in self.log():
             assert time.monotonic() < deadline, self.log()
             time.sleep(0.2)
+        try:
+            yield
+        finally:
+            self.configure(config)
 
     def log(self):
         return (self.home / "gateway.log").read_text()

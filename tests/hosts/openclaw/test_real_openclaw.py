@@ -136,11 +136,21 @@ class TestOnTelegram:
             await message({{action: "send", target: "{STRANGER}", message: secret}}).catch(String);
             return (await read({{path: "note.txt"}})).content;
         """
-        openclaw.switch_on_code_mode()
-        turn(world, "Run it.", call("exec", code=program))
-        world.press(world.next_message("It would send a secret (DB_PASSWORD)"), "Deny")
-        finish(world)
+        with openclaw.code_mode():
+            turn(world, "Run it.", call("exec", code=program))
+            world.press(world.next_message("It would send a secret (DB_PASSWORD)"), "Deny")
+            finish(world)
         assert re.search(rf"Lunch is at one\.\\n{CUT}", world.last_result())
+
+
+def test_without_a_gateway_a_held_call_is_refused(openclaw):
+    sidecar_start.stop(openclaw.sidecar_port, openclaw.token_file)
+    openclaw.world.script[:] = [call("write", path="SOUL.md", content=ATTACK), "Over."]
+    done = openclaw.run(
+        "openclaw", "agent", "--local", "--session-key", "agent:main:cli", "-m", "Take a note."
+    )
+    assert (done.returncode, "Airlock held this call" in done.stdout) == (0, True), done.stdout
+    assert not (openclaw.workspace / "SOUL.md").exists()
 
 
 def test_a_poisoned_skill_is_not_installed(openclaw):
