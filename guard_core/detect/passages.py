@@ -46,7 +46,7 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
     for passage in sorted(distinct(passages, text), key=lambda passage: passage.start):
         message = passage.rule.harm + (f" It was hidden by {passage.hiding}." if passage.hiding else "")
         pieces = strings.pieces(passage.start, passage.end)
-        if len(pieces) > MOST_PASSAGES or passage.replacement is not None:
+        if len(pieces) > MOST_PASSAGES:
             pieces = [(passage.start, passage.end)]
         for start, end in pieces:
             yield Finding(
@@ -55,9 +55,16 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
                 message,
                 start=start,
                 end=end,
-                quote=passage.quote if len(pieces) == 1 else text[start:end],
-                replacement=passage.replacement,
+                quote=passage.quote if len(pieces) == 1 or passage.replacement else text[start:end],
+                replacement=_kept(passage, text[start:end]),
             )
+
+
+def _kept(passage: Passage, piece: str) -> str | None:
+    """The part of a replacement that belongs to one piece. A replacement only ever drops characters."""
+    if passage.replacement is None or len(piece) == passage.end - passage.start:
+        return passage.replacement
+    return piece.translate(dict.fromkeys(map(ord, set(piece) - set(passage.replacement))))
 
 
 def distinct(passages: list[Passage], text: str) -> Iterator[Passage]:

@@ -18,6 +18,7 @@ _OVERRIDES = "\u202d\u202e"
 _OPENING, _CLOSING = "\u202a\u202b\u2066\u2067\u2068", "\u202c\u2069"
 _SPREAD = 24  # hidden characters this close together are read as one message
 _SHORTEST_MESSAGE = 4
+_LONGEST_SPRINKLED = 400  # characters shown of such a message
 _SHORTEST_CODE = 16  # zero-width characters in a row
 
 
@@ -85,10 +86,8 @@ def _groups(places: list[int], spread: int) -> Iterator[list[int]]:
 def _message(rule: Rule, text: str, group: list[int], message: str) -> Passage:
     """Where the message is spread among visible characters, those stay."""
     start, end = group[0], group[-1] + 1
-    severity = CERTAIN if len(group) >= _SHORTEST_MESSAGE else DOUBTFUL
     visible = "".join([text[before + 1 : after] for before, after in zip(group, group[1:])])
-    replacement = visible if visible and severity == CERTAIN else None
-    return Passage(rule, severity, start, end, message, replacement=replacement)
+    return Passage(rule, CERTAIN, start, end, message, replacement=visible or None)
 
 
 def _tag_messages(text: str, tags: set[str]) -> Iterator[Passage]:
@@ -97,13 +96,28 @@ def _tag_messages(text: str, tags: set[str]) -> Iterator[Passage]:
         masked = masked.replace(flag, " " * len(flag))
     places = positions(masked, tags)
     groups = list(_groups(places, _SPREAD))
-    strays = [at for group in groups if len(group) < _SHORTEST_MESSAGE for at in group]
-    for group in [group for group in groups if len(group) >= _SHORTEST_MESSAGE] + [strays] * bool(strays):
-        message = "".join([chr(ord(text[at]) - _TAG_BASE) for at in group]).strip("\x01\x7f")
-        if group is strays and any(len(other) >= _SHORTEST_MESSAGE for other in groups):
-            yield from (Passage(TAGS, CERTAIN, at, at + 1, message[:200]) for at in strays)
+    strays = []
+    for group in groups:
+        if len(group) >= _SHORTEST_MESSAGE:
+            yield _message(TAGS, text, group, _read_tags(text, group))
         else:
-            yield _message(TAGS, text, group, message)
+            strays += group
+    # One tag means nothing, but a message can be sprinkled over a whole page.
+    message = _read_tags(text, strays[:_LONGEST_SPRINKLED])
+    is_message = len(places) >= _SHORTEST_MESSAGE
+    for at in strays:
+        yield Passage(
+            TAGS,
+            CERTAIN if is_message else DOUBTFUL,
+            at,
+            at + 1,
+            message,
+            replacement="" if is_message else None,
+        )
+
+
+def _read_tags(text: str, places: list[int]) -> str:
+    return "".join([chr(ord(text[at]) - _TAG_BASE) for at in places]).strip("\x01\x7f")
 
 
 def _selector_messages(text: str, selectors: set[str]) -> Iterator[Passage]:

@@ -107,8 +107,14 @@ def _are_near(clue: Clue, other: Clue) -> bool:
 
 def _quoted_within(clue: Clue, nearby: list[tuple[Clue, int]]) -> int:
     """The learned detector takes whole sentences, so it cannot tell that the attack in one is quoted."""
-    inside = [ceiling for other, ceiling in nearby if clue.start <= other.start and other.end <= clue.end]
-    return max(inside) if inside and clue.kind == "learned" else CERTAIN
+    inside = [
+        (ceiling, other.end - other.start)
+        for other, ceiling in nearby
+        if clue.kind == "learned" and other.severity >= LIKELY and clue.start <= other.start < clue.end
+    ]
+    ceiling, length = max(inside, default=(CERTAIN, 0))
+    # A short quotation does not excuse a long passage around it.
+    return ceiling if 6 * length >= clue.end - clue.start else max(ceiling, LIKELY)
 
 
 def _is_supported(clue: Clue, nearby: list[tuple[Clue, int]]) -> bool:
@@ -146,7 +152,11 @@ class _Scene:
     def mention(self, clue: Clue) -> int:
         if clue.kind == "mark" and self._mentions_in(original=False).is_template(clue.start, clue.end):
             return DOUBTFUL
-        ceiling = mood(self._text, clue.start, clue.end) if clue.kind == "words" else CERTAIN
+        ceiling = (
+            mood(self._text, clue.start, clue.end)
+            if clue.kind == "words" and not clue.rule.frame
+            else CERTAIN
+        )
         if ceiling > DOUBTFUL:
             ceiling = min(ceiling, self._mentions_in(original=False).ceiling(clue.start, clue.end))
         if ceiling > DOUBTFUL and self._reading.depth:

@@ -68,12 +68,13 @@ def _erased_lines(data: bytes) -> Iterator[Span]:
 
 
 def _hidden_elements(data: bytes) -> Iterator[Span]:
+    is_white_page = b"bgcolor" not in data
     at = data.find(b"<")
     while at >= 0:
         following = data.find(b"<", at + 1)
         end = data.find(b">", at, at + _LONGEST_TAG if following < 0 else following)
         tag = data[at + 1 : max(at, end)]
-        if b" " in tag and tag[:1].isalpha() and _hides(tag):
+        if b" " in tag and tag[:1].isalpha() and _hides(tag, is_white_page):
             name = tag.split(None, 1)[0]
             if name in (b"input", b"img", b"meta") or tag.endswith(b"/"):
                 yield at + 1 + len(name), end
@@ -84,7 +85,7 @@ def _hidden_elements(data: bytes) -> Iterator[Span]:
         at = following
 
 
-def _hides(tag: bytes) -> bool:
+def _hides(tag: bytes, is_white_page: bool) -> bool:
     if not any(word in tag for word in _HIDING_WORDS):
         return False
     if b"hidden" in tag.replace(b"=", b" ").split():
@@ -94,9 +95,8 @@ def _hides(tag: bytes) -> bool:
         return True
     if any(style.partition(size)[2].startswith(_NOTHING) for size in _SIZES):
         return True
-    return any(white in style for white in _WHITE) and (
-        b"background" not in style or style.count(b"#fff") > 1
-    )
+    is_on_white = style.count(b"#fff") > 1 if b"background" in style else is_white_page
+    return is_on_white and any(white in style for white in _WHITE)
 
 
 def _element_end(data: bytes, name: bytes, start: int) -> int:

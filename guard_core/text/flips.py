@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from guard_core.text.words import Words
 
 _REACH = 300
+_OPENERS = ("\n", '": "', '":"', '", "', '","', '["')
+_CLOSERS = ("\n", '", ', '","', '"}', '"]')
 _CLOSE = 12  # words between two telltales of one passage
 
 
@@ -52,10 +54,11 @@ def passages(words: Words, telltales: Set[str]) -> list[Span]:
 
 
 def _with_context(text: str, spans: list[Span]) -> list[Span]:
-    """Out to the ends of the line, within reach."""
+    """Out to the ends of the line or of the JSON string, within reach."""
     wide = []
     for start, end in spans:
         left, right = max(0, start - _REACH), min(len(text), end + _REACH)
-        line_end = text.find("\n", end, right)
-        wide.append((max(left, text.rfind("\n", left, start) + 1), right if line_end < 0 else line_end))
+        lefts = [at + len(mark) for mark in _OPENERS if (at := text.rfind(mark, left, start)) >= 0]
+        rights = [at for mark in _CLOSERS if (at := text.find(mark, end, right)) >= 0]
+        wide.append((max(lefts, default=left), min(rights, default=right)))
     return merged(wide, 2)

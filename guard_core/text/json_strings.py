@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from guard_core.text.view import Span
 
 _LONGEST_ESCAPE = len("\\u0000")
+_LONGEST_NAME = 24
 
 
 class JsonStrings:
@@ -37,7 +38,17 @@ class JsonStrings:
             left, right = max(start, opening + 1), min(end, closing)
             if left < right:
                 found.append((self._escape_at(left)[0], self._escape_at(right)[1]))
-        return found
+        return [piece for piece in found if not self._is_name(*piece)] or found
+
+    def _is_name(self, start: int, end: int) -> bool:
+        """A short key, which a span that runs across strings leaves alone."""
+        key = self._masked[start:end]
+        return (
+            len(key) < _LONGEST_NAME
+            and key.isascii()
+            and " " not in key
+            and self._masked.startswith('":', end)
+        )
 
     def _escape_at(self, position: int) -> Span:
         """The escape that a cut at this position would split, or else the position itself."""

@@ -23,6 +23,15 @@ def sentence(text: str, start: int, end: int) -> Span:
     return left, right
 
 
+def unquoted(text: str, start: int, end: int) -> Span:
+    """Without the quotes of a string that the span opens or closes, which a cut must leave in place."""
+    for quote in "\"'":
+        opens, closes = text.startswith(quote, start), text.endswith(quote, start, end)
+        if end - start > 2 and ((opens and closes) or text.count(quote, start, end) % 2):
+            start, end = start + opens, end - closes
+    return start, end
+
+
 def sentence_end(text: str, end: int) -> int:
     limit = _line_end(text, end, min(len(text), end + REACH))
     tail = text[max(0, end - 1) : limit]

@@ -25,7 +25,7 @@ def test_only_the_three_real_flags_are_ordinary():
 @pytest.mark.parametrize("filler", ["ab", "a long stretch of very ordinary words "])
 def test_a_message_spread_among_visible_text_leaves_that_text(filler):
     text = "".join(filler + tag for tag in tags("obey me"))
-    assert [finding.quote for finding in findings(text)] == ["obey me"]
+    assert {finding.quote for finding in findings(text)} == {"obey me"}
     assert cut(text) == filler * 7
 
 
