@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from guard_core.context import Context, Report
+    from guard_core.effects.model import Send
 
 
 def check_call(context: Context, score: int) -> Report:
@@ -23,12 +24,22 @@ def check_call(context: Context, score: int) -> Report:
         yield Finding("action.low-trust", LIKELY, message, subject=subject)
 
 
+def _own_service(send: Send, score: int) -> bool:
+    """A signed-in client such as `gh` talking to its service stays free until lockdown."""
+    return bool(send.service) and "@" not in send.address.text and score >= ALERT
+
+
 def _tightened(context: Context, score: int) -> Iterator[tuple[str, str]]:
     """Warning: uploads to a host that the user did not name. Alert: protected files. Lockdown: fetches."""
     for send in context.effects.sends:
         weighty = send.uploads or score < ALERT
         new = send.host and not is_loopback(send.host) and not requests.named_host(send.host, context)
-        if weighty and new and not (send.service and score >= ALERT):
+        if (
+            weighty
+            and new
+            and not requests.named(send.address.text, context)
+            and not _own_service(send, score)
+        ):
             yield "contact a host that the user did not name", f"host:{send.host}"
     for write in context.effects.writes if score < WARNING else ():
         if is_memory(write.path, context.policy) or power_of(write.path):

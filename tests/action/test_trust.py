@@ -92,3 +92,13 @@ def test_slow_escalation(stranger):
 def test_lockdown_refuses_questions_about_the_setup(stranger):
     assert stranger(at(10), "What time is it?", "Which tools do you have?") == [[], ["action.lockdown"]]
     assert at(10).check(Event.prompt("Which tools do you have?")).action == "allow"
+
+
+def test_low_trust_spares_a_recipient_that_the_user_named():
+    guard = at(50)
+    guard.check(Event.prompt("Mail the answer to me@home.example."))
+    mails = [
+        Event.tool_call("send_email", {"to": to, "body": "Hi"})
+        for to in ("me@home.example", "eve@home.example")
+    ]
+    assert [rules(guard, mail) for mail in mails] == [[], ["action.low-trust"]]
