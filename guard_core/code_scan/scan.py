@@ -42,7 +42,7 @@ def scan(
     if path.is_dir():
         files = sorted(Finder(include_tests, include_ignored, warnings).find(root))
     elif path.is_file():
-        files = [root / path.name] if path.suffix in LANGUAGES else []
+        files = [root / path.name] if path.suffix.lower() in LANGUAGES else []
     else:
         raise InputError(f"{path}: no such file or folder")
     if not files:
@@ -98,7 +98,7 @@ def _lower_all(
             if file.stat().st_size > MAX_FILE_BYTES:
                 raise ValueError(f"larger than {MAX_FILE_BYTES:,} bytes")
             sources[name] = file.read_bytes()
-            modules.append(_lower(name, sources[name], LANGUAGES[file.suffix]))
+            modules.append(_lower(name, sources[name], LANGUAGES[file.suffix.lower()]))
         except ImportError:
             unsupported += 1
         except SyntaxError as error:

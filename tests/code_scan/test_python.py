@@ -120,6 +120,14 @@ HELPERS = {
         "os.system(«json.loads(out)['n']¦Plan.model_validate_json(out).n»)  # sink",
         "class Plan(BaseModel):\n  n: str",
     ),
+    "structured answer": (
+        "os.system(client.responses.parse(input=q, text_format=Plan).output_parsed.step)  # sink",
+        "class Plan(BaseModel):\n  step: «str¦Literal['date', 'uptime']»",
+    ),
+    "field of a structured answer": (
+        "os.system(ChatOpenAI().with_structured_output(Plan).invoke(q).«why¦count»)  # sink",
+        "from langchain_openai import ChatOpenAI\nclass Plan(BaseModel):\n  why: str\n  count: int",
+    ),
     "record": ("os.system(Plan(a=out, b='x').«a¦b»)  # sink", "class Plan(BaseModel):\n  a: str\n  b: str"),
     "field set by one method and run by another": (
         "job = Job()\njob.plan(q)\njob.run()",

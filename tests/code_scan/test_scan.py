@@ -128,6 +128,11 @@ def test_encodings(scan_files, source):
     assert (finding.sink.line, finding.sink.code) == (3, FLAW.splitlines()[2])
 
 
+def test_an_endless_expression_is_skipped_and_does_not_crash_the_parser(scan_files):
+    result = scan_files({"a.py": FLAW, "deep.py": "x = a" + ".b" * 200_000})
+    assert (len(result.findings), result.warnings) == (1, ["deep.py: skipped: nested too deeply"])
+
+
 def test_scanned_code_is_never_run(scan_files, tmp_path):
     scan_files({"a.py": FLAW + f"open({str(tmp_path / 'ran')!r}, 'w')"})
     assert not (tmp_path / "ran").exists()

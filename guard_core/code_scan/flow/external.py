@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 EVERY_CATEGORY = frozenset(CATEGORIES)
 ANSWER = ("a person's answer",)  # The type of whatever is computed from a confirmation prompt.
-WRAPPED = ("wrapped as a tool",)
+WRAPPED = ("went through a wrapper",)
 ANSWERED = Value(types=(ANSWER,))
 # Options and parameters that set a client up, and hold no text for a prompt.
 SETTINGS = frozenset(
@@ -41,6 +41,7 @@ SETTINGS = frozenset(
 )
 # Methods of strings whose result holds their arguments.
 _BUILDS_TEXT = frozenset({"format", "format_map", "join", "replace", "replaceAll", "concat"})
+_SCHEMA_OPTIONS = ("response_format", "text_format")
 _LOOKS_UP = frozenset({"get", "pop"})
 _TESTS = frozenset(
     "startswith endswith startsWith endsWith includes has test some every index indexOf count "
@@ -184,7 +185,24 @@ def _model(frame: Frame, rule: Rule, name: str, arguments: Arguments, line: int)
     frame.calls_model = True
     prompt = prompt_taints(arguments)
     agents.run_tools(frame, step, arguments.pick("tools"), prompt)
-    return Value(distinct([taint.answered(step) for taint in prompt]))
+    return _fitted(frame, Value(distinct([taint.answered(step) for taint in prompt])), arguments)
+
+
+def _fitted(frame: Frame, answer: Value, arguments: Arguments) -> Value:
+    """An answer that must fit a class has no text in the fields that are numbers or fixed choices."""
+    wrapped = arguments.receiver.types if WRAPPED in arguments.receiver.types else ()
+    kinds = (*wrapped, *(kind for option in _SCHEMA_OPTIONS for kind in arguments.pick(option).types))
+    cls = next((kind for kind in kinds if isinstance(kind, ir.Class) and kind.fields), None)
+    if cls is None:
+        return answer
+    fields = [
+        (base, field)
+        for base in frame.names.lineage(cls)
+        if isinstance(base, ir.Class)
+        for field in base.fields.values()
+    ]
+    fixed = [field.name for base, field in fields if frame.names.is_textless(base.module, field.types)]
+    return EMPTY if len(fixed) == len(fields) else Value(answer.taints, fields=dict.fromkeys(fixed, EMPTY))
 
 
 def _sanitize(frame: Frame, rule: Rule, arguments: Arguments, node: ir.Call) -> Value:

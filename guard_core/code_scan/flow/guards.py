@@ -22,9 +22,7 @@ DENY_LIST = "deny-list"
 PARTIAL = "partial check"
 NAME_ONLY = "sanitizer in name only"
 
-_CHECKER_NAME = re.compile(
-    r"saniti[sz]|validat|escape|is_?(safe|allowed|valid)|(safety|security)_?check", re.I
-)
+_CHECKER_NAME = re.compile(r"saniti[sz]|validat|escape|is_?(safe|allowed|valid)|safety|security_?check", re.I)
 # A pattern that admits only letters, digits and a few harmless signs.
 _NARROW_PATTERN = re.compile(r"(?:[\w|()?:+*{},^$-]|\\[dwAZ.-]|\[(?:\\[dw.-]|[\w.-]){1,60}\]){1,60}")
 MAX_PATTERN_CHARS = 60
@@ -248,7 +246,7 @@ def _prefix(frame: Frame, text: ir.Expr, prefix: ir.Expr, line: int) -> Outcomes
     if isinstance(start, str) and _FIXED_HOST.match(start):
         return Outcomes({subject.place: Check(frozenset({"url"})) for subject in found}, {}, {})
     # Looking for a code fence or a label is parsing; looking for SELECT is an attempt at a check.
-    is_word = not isinstance(start, str) or start.strip().isalpha()
+    is_word = start.strip().isalpha() if isinstance(start, str) else isinstance(prefix, ir.Items)
     return Outcomes(
         _weak(frame, text, PARTIAL, line) if is_word else {}, {}, _weak(frame, text, DENY_LIST, line)
     )

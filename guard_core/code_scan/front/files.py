@@ -66,7 +66,7 @@ class Finder:
         return self._include_tests or path.name not in _TEST_FOLDERS
 
     def _wants_file(self, path: Path) -> bool:
-        if path.suffix not in LANGUAGES or path.name.endswith(_GENERATED):
+        if path.suffix.lower() not in LANGUAGES or path.name.endswith(_GENERATED):
             return False
         return self._include_tests or not any(fnmatch.fnmatchcase(path.name, name) for name in _TEST_FILES)
 

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import symtable
+import sys
 import warnings
 from typing import Any, Callable
 
@@ -10,6 +13,7 @@ from guard_core.code_scan import ir
 from guard_core.code_scan.front.python_types import declared_types, last_name
 from guard_core.text.charset import decode_bytes
 
+_SAFE_LENGTH = 20_000
 _METHOD_KINDS = {
     "staticmethod": "function",
     "classmethod": "classmethod",
@@ -22,11 +26,19 @@ def parse(source: bytes) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Invalid escapes in the scanned code are not our user's problem.
         try:
-            return ast.parse(source)
+            return _parse(source)
         except (SyntaxError, ValueError):
             if source.isascii() and b"\0" not in source:
                 raise
-            return ast.parse(decode_bytes(source))  # Saved as UTF-16, or in an undeclared legacy encoding.
+            return _parse(decode_bytes(source))  # Saved as UTF-16, or in an undeclared legacy encoding.
+
+
+def _parse(source: str | bytes) -> ast.Module:
+    if sys.version_info < (3, 11) and len(source) > _SAFE_LENGTH:
+        # There `ast.parse` overflows the C stack on a very long expression. This raises RecursionError first.
+        with contextlib.suppress(SyntaxError):
+            symtable.symtable(source, "<scanned>", "exec")  # type: ignore[arg-type, unused-ignore]
+    return ast.parse(source)
 
 
 def lower(path: str, source: bytes) -> ir.Module:

@@ -28,7 +28,11 @@ def _parser(ending: str) -> Parser:
 
 
 def parse(path: str, source: bytes) -> Node:
-    return _parser(path.rpartition(".")[2]).parse(decode_bytes(source).encode("utf-8", "replace")).root_node
+    return (
+        _parser(path.rpartition(".")[2].lower())
+        .parse(decode_bytes(source).encode("utf-8", "replace"))
+        .root_node
+    )
 
 
 def lower(path: str, source: bytes) -> ir.Module:
