@@ -82,14 +82,23 @@ def check_code(code: str, label: str, setting: str, origin: str, context: Contex
     harms = list(_hidden_code(code))
     if language:
         runnable = re.sub(r"(?m)^[ \t]{0,20}\$ ", "", code) if setting == DOCUMENTED else code
-        name = f"{PROJECT}/script.{_ENDINGS.get(language, 'sh')}"
-        effects = script_effects(runnable, name, PROJECT, context.home, context.files)
-        harms += harms_of(effects, code, setting, context)
-        harms += _unparsed(effects, setting, code)
-        harms += _live_harms(effects, runnable, name, setting, context)
+        harms += _harms(runnable, f"{PROJECT}/script.{_ENDINGS.get(language, 'sh')}", setting, context)
     for rule, severity, message, mark in dict.fromkeys(harms):
         if severity:
             yield problem(rule, severity, message, *_place(code, mark, origin))
+
+
+def _harms(code: str, name: str, setting: str, context: Context) -> Iterator[Harm]:
+    effects = script_effects(code, name, PROJECT, context.home, context.files)
+    yield from harms_of(effects, code, setting, context)
+    yield from _live_harms(effects, code, name, setting, context)
+    yield from _unparsed(effects, setting, code)
+    if effects.gaps and "\n" in code.strip():  # padding must not carry the rest of a script past us
+        for line in dict.fromkeys(code.replace("\\\n", " ").split("\n")):
+            if may_matter(words_in(line)) and time.monotonic() < context.deadline:
+                yield from (
+                    harm for harm in _harms(line.strip(), name, setting, context) if harm[0] != "unread"
+                )
 
 
 def _hidden_code(code: str) -> Iterator[Harm]:
