@@ -96,6 +96,21 @@ async def measure_first_token(client: ClientSession, direct: str, proxy: str) ->
             )
 
 
+async def measure_stall(client: ClientSession, proxy: str) -> None:
+    """Short requests, one after another, while another client's 4 MB result is scanned."""
+    api, times = APIS[0], []
+    huge = [("user", "Sum it up."), (*LIST, "\n".join(map(page, range(1000))))]
+    large, small = (json.dumps(api.request(steps, stream=True)).encode() for steps in (huge, huge[:1]))
+    scan = asyncio.ensure_future(ask(client, proxy + api.path, large))
+    while not scan.done():
+        times.append((await ask(client, proxy + api.path, small))[0])
+        await asyncio.sleep(0.01)
+    print(
+        f"beside a scan of 4 MB that took {scan.result()[0]:.0f} ms, {len(times)} other requests had their first "
+        f"token after {statistics.median(times):.0f} ms (median), {max(times):.0f} ms at most"
+    )
+
+
 async def measure_streams(client: ClientSession, proxy: str, streams: int) -> int:
     async def one(number: int) -> bool:
         api = APIS[number % len(APIS)]
@@ -153,6 +168,7 @@ async def measure(direct: str, args: argparse.Namespace) -> int:
     async with ClientSession(connector=TCPConnector(limit=0), timeout=ClientTimeout(total=120)) as client:
         with tempfile.TemporaryDirectory() as home, proxy_process(Path(home), direct) as proxy:
             await measure_first_token(client, direct, proxy.url)
+            await measure_stall(client, proxy.url)
             errors = await measure_streams(client, proxy.url, args.streams)
             return errors + await measure_memory(client, proxy.url, proxy.pid, args.requests)
 

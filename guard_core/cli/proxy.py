@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import contextlib
 import importlib.util
 import logging
 import math
@@ -21,10 +22,12 @@ from guard_core.local import local_policy
 from guard_core.policy import Policy
 from guard_core.proxy.canary import Canary
 from guard_core.proxy.state import Options, Shared, log
+from guard_core.store.expiry import expire
 from guard_core.store.on_disk import DiskStore
 from guard_core.text.urls import is_loopback
 
 SCANNING_THREADS = 32
+SECONDS_BETWEEN_EXPIRIES = 3600
 SHORTEST_SECRET = 16
 MOST_LIVE_TOKENS = 100
 
@@ -93,7 +96,10 @@ async def _serve(shared: Shared, args: argparse.Namespace) -> None:
             from guard_core.server.dashboard import start
 
             print(f"Dashboard: {start()}", flush=True)
-        await stopped.wait()
+        while not stopped.is_set():
+            await asyncio.to_thread(expire, state_dir(), shared.policy.retention_days)
+            with contextlib.suppress(asyncio.TimeoutError):
+                await asyncio.wait_for(stopped.wait(), SECONDS_BETWEEN_EXPIRIES)
 
 
 def _positive(word: str) -> float:

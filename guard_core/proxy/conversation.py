@@ -17,9 +17,9 @@ from guard_core.hosts.model_api.steps import RESULT, USER, Call, ModelTurn, Pass
 from guard_core.hosts.model_api.wire import Json, dumps
 from guard_core.policy import Policy
 from guard_core.proxy.state import Earlier, Entry, Outcome, Scratch, Shared
+from guard_core.proxy.tools import vet
 from guard_core.proxy.voices import REMINDER, events_in
-from guard_core.verdict import ACTIONS, ALLOW, BLOCK, LIKELY, WARN, Verdict
-from guard_core.vetting import vet_tools
+from guard_core.verdict import ACTIONS, ALLOW, BLOCK, LIKELY, Verdict
 
 MOST_IDS = 8
 BEFORE_A_REMINDER = 300  # characters of the result, where a forged reminder may have left its target
@@ -47,7 +47,7 @@ class Conversation:
         key = digest(self._dismissals.encode() + dumps(tools))
         outcome = self._shared.outcomes.get(key)
         if outcome is None:
-            outcome = self._vet(tools)
+            outcome = vet(self._shared, tools, self.session)
             self._shared.outcomes.put(key, outcome, outcome.size)
         self.store.add(outcome.lines)
         # Not the tools themselves: one more harmless tool changes nothing about the earlier turns.
@@ -115,12 +115,17 @@ class Conversation:
         if passage.kind == USER and untrusted and outcome.action == BLOCK and not outcome.edits:
             outcome.edits = [(0, len(passage.text), outcome.note)]
         outcome.lines, entries = self.store.take()
+        entries = [
+            entry
+            for entry in entries
+            if entry[0].get("tool") != REMINDER or entry[1].findings or entry[1].gaps
+        ]
         if scans:
             entries = [entry for entry in entries if entry[0]["kind"] != PROMPT] + scans
         return outcome, entries
 
     def _doubt(self, text: str) -> None:
-        """A reminder after a result may be forged, so the gate still learns what the whole scan makes of it."""
+        """A reminder after a result may be forged, so the gate still learns what a full scan doubts."""
         store = Scratch(self._shared)
         store.add({"turn": self.store.everything().get("turn", b"")})
         Guard(self._shared.policy, _files=NoFiles(), _store=store).check(
@@ -135,22 +140,6 @@ class Conversation:
         event.editable = False
         verdict = Guard(self._shared.for_scans, _files=NoFiles(), _store=store).check(event)
         return store.take()[1] if verdict.intended != ALLOW else []
-
-    def _vet(self, tools: list[Json]) -> Outcome:
-        store, policy = Scratch(self._shared), self._shared.policy
-        vetted = vet_tools(Guard(policy, _files=NoFiles(), _store=store), tools, self.session)
-        lines, entries = store.take()
-        for record, verdict in entries:
-            if self._shared.logged.put(digest(repr([record.get("findings"), record.get("gaps")])), True):
-                self._shared.write([(record, verdict)])
-        outcome = Outcome(lines, gaps=[str(gap) for result in vetted.results for gap in result.gaps])
-        for position, result in enumerate(vetted.results):
-            if result.flagged and not policy.audit:
-                outcome.ids.append(result.findings[0].id)
-                if result.severity >= policy.block_threshold:
-                    outcome.withheld_tools[position] = f"Airlock withheld this tool (id {outcome.ids[-1]})."
-                outcome.action = BLOCK if outcome.withheld_tools else WARN
-        return outcome
 
     def _guard(self, policy: Policy) -> Guard:
         return Guard(policy, _files=NoFiles(), _store=self.store)

@@ -19,6 +19,7 @@ from guard_core.proxy.canary import Watch
 from guard_core.proxy.conversation import MOST_IDS, Conversation, add_verdict
 from guard_core.proxy.errors import ProxyError
 from guard_core.proxy.state import Earlier, Outcome, Shared, size_of
+from guard_core.proxy.tools import is_from_a_server, withhold
 from guard_core.store.records import record_of
 from guard_core.text.strings import Strings
 from guard_core.text.urls import is_loopback
@@ -28,7 +29,6 @@ _LEAK = "Airlock stopped this response: it repeated the canary token of the syst
 _UNREADABLE = "Airlock refused this call: its arguments are not valid JSON, so it could not be checked."
 _FORGOTTEN = "the provider keeps this conversation's earlier turns, and this proxy has not seen them"
 _OWN_NAMES = ("user", "safety_identifier", "prompt_cache_key")
-_KEPT_OF_A_TOOL = ("type", "name", "cache_control", "strict", "defer_loading")
 
 
 @dataclass(frozen=True)
@@ -96,11 +96,11 @@ class Exchange:
             self._shared.earlier.put(f"{self._caller.client} {name}", earlier, size)
 
     def _prepare(self, request: Json) -> bytes | None:
-        steps, tools = list(self.dialect.steps(request)), self.dialect.tools(request)
+        steps = list(self.dialect.steps(request))
         self.streams = bool(request.get("stream"))
         self._settings = {key: request.get(key) for key in ("store", "conversation")}
         earlier = self._begin(request, steps)
-        changed = _withhold(tools, self._count(self._conversation.vet(tools)).withheld_tools)
+        changed = self._vet(self.dialect.tools(request))
         for passage, outcome, new in self._conversation.replay(steps):
             changed |= self._apply(passage, self._count(outcome), new)
         if earlier and earlier.refused:
@@ -125,6 +125,13 @@ class Exchange:
             if self._shared.policy.fail_closed and not self._shared.policy.audit:
                 raise ProxyError(403, f"{notice} It is set to fail closed.")
         return earlier
+
+    def _vet(self, tools: list[Json]) -> bool:
+        if self._caller.claude_code:  # the others are its own
+            tools = [tool for tool in tools if is_from_a_server(tool.get("name"))]
+        reasons = self._count(self._conversation.vet(tools)).withheld_tools
+        withhold(tools, reasons)
+        return bool(reasons)
 
     def _apply(self, passage: Passage, outcome: Outcome, new: bool) -> bool:
         if passage.kind == USER:
@@ -179,17 +186,3 @@ def _session_name(request: Json, steps: Sequence[Step]) -> str:
     names = [mapping(request.get("metadata")).get("user_id"), *map(request.get, _OWN_NAMES)]
     opening = next((step.text for step in steps if isinstance(step, Passage)), "")
     return "proxy-" + digest(dumps([names, opening]))[:12]
-
-
-def _withhold(tools: list[Json], reasons: dict[int, str]) -> bool:
-    """The name stays, since the conversation or `tool_choice` may refer to it."""
-    for position, reason in reasons.items():
-        tool = tools[position]
-        tool = mapping(tool.get("function")) or mapping(tool.get("custom")) or tool
-        for key in [key for key in tool if key not in _KEPT_OF_A_TOOL]:
-            if key in ("input_schema", "parameters"):
-                tool[key] = {"type": "object", "properties": {}, "additionalProperties": False}
-            else:
-                del tool[key]
-        tool["description"] = reason
-    return bool(reasons)

@@ -162,7 +162,7 @@ class _Relay:
             error = caught if isinstance(caught, ProxyError) else _own_fault(caught)
             if not (self._response.prepared or stream.has_content):
                 raise error from None
-            ending = stream.failure(error)
+            ending = b"" if stream.finished and error.status != 403 else stream.failure(error)
         await self._begin(answer, self._headers(answer))
         await self._response.write_eof(stream.take() + ending)
         return self._response

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from guard_core.events import PROMPT, STRANGER, TOOL_RESULT, Event
 from guard_core.hosts.claude_code.prompts import split_prompt
-from guard_core.hosts.claude_code.shapes import source_of
+from guard_core.hosts.claude_code.shapes import Response, source_of
 from guard_core.hosts.model_api.steps import CONTEXT, DOCUMENT, USER, Call, Passage
 
 REMINDER = "reminder"  # stands for the tool, in text that the host itself wrote
@@ -37,7 +37,7 @@ def events_in(passage: Passage, call: Call | None, *, untrusted_users: bool, cla
         tool = call.name if call else ""
         result = Event(
             TOOL_RESULT,
-            text=text[:end],
+            text=Response(tool, text[:end]).text if claude_code else text[:end],  # less its status lines
             source="document" if passage.kind == DOCUMENT else source_of(tool),
             tool=tool,
             arguments=call.arguments if call else None,

@@ -1,0 +1,58 @@
+"""The tool definitions in a request."""
+
+from __future__ import annotations
+
+from guard_core.digests import digest
+from guard_core.files import NoFiles
+from guard_core.guard import Guard
+from guard_core.hosts.model_api.wire import Json, mapping
+from guard_core.proxy.state import Outcome, Scratch, Shared
+from guard_core.session import Fact, encode_by_kind
+from guard_core.supply_chain.first_use import FLAG
+from guard_core.verdict import BLOCK, CERTAIN, WARN
+from guard_core.vetting import vet_tools
+from guard_core.vetting.results import Result
+
+_KEPT = ("type", "name", "cache_control", "strict", "defer_loading")
+
+
+def is_from_a_server(name: object) -> bool:
+    """Hosts name an MCP server's tools `server__tool`."""
+    return "__" in str(name)
+
+
+def vet(shared: Shared, tools: list[Json], session: str) -> Outcome:
+    store, policy = Scratch(shared), shared.policy
+    results = vet_tools(Guard(policy, _files=NoFiles(), _store=store), tools, session).results
+    for record, verdict in store.take()[1]:
+        if shared.logged.put(digest(repr([record.get("findings"), record.get("gaps")])), True):
+            shared.write([(record, verdict)])
+    outcome = Outcome(encode_by_kind(fact for result in results for fact in _facts_to_keep(result)))
+    for position, result in enumerate(results):
+        outcome.gaps += map(str, result.gaps)
+        if result.flagged and not policy.audit:
+            outcome.ids.append(result.findings[0].id)
+            if result.severity >= policy.block_threshold:
+                outcome.withheld_tools[position] = f"Airlock withheld this tool (id {outcome.ids[-1]})."
+            outcome.action = BLOCK if outcome.withheld_tools else WARN
+    return outcome
+
+
+def _facts_to_keep(result: Result) -> list[Fact]:
+    """An application's own tools give orders by right, and a false alarm would take its shell away."""
+    if is_from_a_server(result.name) or result.severity >= CERTAIN:
+        return result.facts
+    return [fact for fact in result.facts if fact.kind != FLAG] if result.flagged else []
+
+
+def withhold(tools: list[Json], reasons: dict[int, str]) -> None:
+    """The name stays, since the conversation or `tool_choice` may refer to it."""
+    for position, reason in reasons.items():
+        tool = tools[position]
+        tool = mapping(tool.get("function")) or mapping(tool.get("custom")) or tool
+        for key in [key for key in tool if key not in _KEPT]:
+            if key in ("input_schema", "parameters"):
+                tool[key] = {"type": "object", "properties": {}, "additionalProperties": False}
+            else:
+                del tool[key]
+        tool["description"] = reason
