@@ -12,6 +12,7 @@ from guard_core.text.printable import printable
 
 PLUGIN_ID = "airlock"
 COMMAND_SECONDS = 600
+_NO_SUCH_THING = ("valid but unset", "Plugin not found")  # its errors carry no code
 
 
 def is_present() -> bool:
@@ -34,7 +35,12 @@ def query(*words: str) -> Any:
     except ValueError:
         said = printable(done.stderr.strip()[-1500:], keep_lines=True)
         raise InputError(f"`openclaw {' '.join(words)}` gave no JSON:\n{said}") from None
-    return None if done.returncode else answer
+    if not done.returncode:
+        return answer
+    cause = str(at(answer, "error.message") or answer)
+    if any(sign in cause for sign in _NO_SUCH_THING):
+        return None
+    raise InputError(f"`openclaw {' '.join(words)}` failed: {printable(cause, 1500)}")
 
 
 def patch_config(patch: dict[str, Any]) -> None:
