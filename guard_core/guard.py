@@ -19,6 +19,7 @@ from guard_core.verdict import ASK, LIKELY, Finding, Gap, Verdict
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from guard_core.events import Event
     from guard_core.files import NoFiles
@@ -66,7 +67,7 @@ class Guard:
         facts += _facts_of(context, verdict)
         try:
             self._store.remember(event.session, facts)
-            self._store.log(record_of(event, verdict, facts), verdict)
+            write_log(self._store, self.policy, record_of(event, verdict, facts, session), verdict)
         except OSError as error:
             verdict.gaps.append(_storage_gap("written", error))
         self._announce_gaps(event, session, verdict)
@@ -132,6 +133,16 @@ class Guard:
                 self._store.remember(event.session, [Fact("shown", gap) for gap in new])
             except OSError:
                 pass  # already among the gaps; with no memory it is shown again
+
+
+def write_log(store: Store, policy: Policy, record: dict[str, Any], verdict: Verdict) -> None:
+    """Alerts leave only for what reached the disk: some stores hold records back, or keep none."""
+    written = store.log(record, verdict)
+    wanted = policy.alert_webhook or policy.alert_telegram_token or policy.alert_otlp_endpoint
+    if written and wanted and store.folder and (verdict.findings or verdict.gaps or "trust" in record):
+        from guard_core.alerts import hand_over
+
+        verdict.gaps += hand_over(policy, store.folder, record)
 
 
 def _facts_of(context: Context, verdict: Verdict) -> Iterable[Fact]:

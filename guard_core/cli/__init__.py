@@ -36,7 +36,7 @@ COMMANDS = {
     "serve": "run the sidecar",
     "proxy": "run the API proxy",
 }
-_FOR_PEOPLE_ONLY = ("allow", "pause", "policy", "show", "uninstall")
+_FOR_PEOPLE_ONLY = ("allow", "dashboard", "pause", "policy", "show", "uninstall")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         overview.parse_args(words[:1])
         overview.print_help()
         return 2
-    if words[0] in _FOR_PEOPLE_ONLY and _in_agents_shell():
+    if words[0] in _FOR_PEOPLE_ONLY and in_agents_shell():
         return _fail(f"`{words[0]}` is for people, and this is an agent's shell. Use a terminal of your own.")
     try:
         return run_command(words[0], words[1:])
@@ -85,7 +85,7 @@ def run_command(name: str, words: Sequence[str]) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
 
 
-def _in_agents_shell() -> bool:
+def in_agents_shell() -> bool:
     claude_code = os.environ.get("CLAUDECODE") or os.environ.get("CLAUDE_CODE_SESSION_ID")
     return bool(claude_code) or os.environ.get("OPENCLAW_SHELL", "tui-local") != "tui-local"
 

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
-from guard_core import Event, Guard, __version__, config
+from guard_core import Event, Guard, __version__, alerts, config
 from guard_core.cli.output import print_json, say
 from guard_core.settings import SETTINGS
 from guard_core.setup import claude_code_health, layers, openclaw
@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
         *claude_code_health.diagnose(settings.policy),
         *openclaw.diagnose(),
         *layers.diagnose(settings.policy),
+        *_alert_checks(settings),
     ]
     broken = any(check.state == "broken" for check in checks)
     changed = {name: _shown(name, settings) for name in settings.origins}
@@ -92,3 +93,13 @@ def _built_in_layers(settings: config.Settings) -> Check:
     if off:
         return Check("built-in layers", "absent", f"switched off: {', '.join(off)}")
     return Check("built-in layers", "ok", ", ".join(names.values()))
+
+
+def _alert_checks(settings: config.Settings) -> Iterator[Check]:
+    for name, failure in alerts.health(settings.policy, config.state_dir()):
+        if failure:
+            yield Check(
+                "alerts", "absent", f"{name}: the last delivery failed: {failure}", "check its settings"
+            )
+        else:
+            yield Check("alerts", "ok", f"{name}: set up, and no delivery is failing")

@@ -1,4 +1,4 @@
-"""Removes old sessions, events and passages."""
+"""Removes old sessions, events, passages and unsent alerts."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from guard_core.store import spool
 from guard_core.store.on_disk import SESSIONS
 from guard_core.store.private_files import remove_folder, write_private
 
+MOST_SPOOL_BYTES = 256 << 20
 _DAY = 86400
 
 
@@ -24,11 +25,22 @@ def expire(folder: str, days: int) -> None:
         for path in (*_inside(folder, spool.EVENTS), *_inside(folder, spool.PASSAGES)):
             if os.path.getmtime(path) < oldest:
                 os.unlink(path)
-        for session in _inside(folder, SESSIONS):
-            if max(map(os.path.getmtime, [session, *_inside(session)])) < oldest:
-                remove_folder(session)
+        _trim(_inside(folder, spool.EVENTS))
+        _trim(_inside(folder, spool.PASSAGES))
+        for path in (*_inside(folder, SESSIONS), *_inside(folder, spool.OUTBOXES)):
+            if max(map(os.path.getmtime, [path, *_inside(path)])) < oldest:
+                remove_folder(path)
     except OSError:
         pass
+
+
+def _trim(days: list[str]) -> None:
+    """Remove the oldest days while there is too much. The newest, which hooks append to, stays."""
+    size = sum(map(os.path.getsize, days))
+    for path in days[:-1]:
+        if size > MOST_SPOOL_BYTES:
+            size -= os.path.getsize(path)
+            os.unlink(path)
 
 
 def _inside(*parts: str) -> list[str]:

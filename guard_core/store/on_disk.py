@@ -67,12 +67,13 @@ class DiskStore:
         self._allowances = self._allowances or Allowances(self._root)
         return self._allowances.cover(keys, cwd)
 
-    def log(self, record: dict[str, Any], verdict: Verdict) -> None:
+    def log(self, record: dict[str, Any], verdict: Verdict) -> bool | None:
         spool.append(self._root, spool.EVENTS, [record])
         if verdict.intended != "allow":
             from guard_core.store.passages import keep
 
             keep(self._root, record, verdict)
+        return True
 
     def _session_folder(self, name: str) -> str:
         return os.path.join(self._root, SESSIONS, digest(name))

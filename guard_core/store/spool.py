@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 EVENTS = "spool"
 PASSAGES = "passages"
+OUTBOXES = "alerts"
 
 
 def append(folder: str, name: str, records: Iterable[dict[str, Any]]) -> None:

@@ -18,7 +18,9 @@ def after_error(hook: Hook, error: Exception) -> Answer:
     gap = Gap("hook", f"{hook.name[:40]} failed with {type(error).__name__}", error=True)
     verdict = Verdict(gaps=[gap])
     try:
-        hook.store.log(record_of(hook.event("error"), verdict, ()), verdict)
+        guard.write_log(
+            hook.store, hook.settings.policy, record_of(hook.event("error"), verdict, ()), verdict
+        )
     except OSError:
         pass  # it is still shown
     said: Answer = {}

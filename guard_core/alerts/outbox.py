@@ -1,0 +1,100 @@
+"""What waits for one destination: a file for each record, and a lock that its one sender holds."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from guard_core import jsonio
+from guard_core.digests import digest
+from guard_core.files import LocalFiles
+from guard_core.store import spool
+from guard_core.store.private_files import ensure_folder, write_private
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from subprocess import Popen
+    from typing import Any
+
+MOST_WAITING = 2000
+# A repository can set a hook's variables. A proxy for HTTPS sees nothing, unless it may also name the roots.
+_KEPT_VARIABLES = ("HOME", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
+_senders: list[Popen[bytes]] = []  # a long-lived process must collect those that have ended
+
+
+class Outbox:
+    """Its folder is named after the settings, so a record goes only where it was bound when it was made."""
+
+    def __init__(self, folder: str, name: str, settings: Sequence[str]) -> None:
+        self.folder = os.path.abspath(folder)
+        self.name = name
+        self.settings = settings
+        self.path = os.path.join(self.folder, spool.OUTBOXES, f"{name}-{digest(jsonio.dumps(settings))}")
+
+    def add(self, record: dict[str, Any]) -> None:
+        for path in self.waiting()[: 1 - MOST_WAITING]:
+            self.remove(path)
+            self.note("overflowed", "1")
+        name = f"{time.time_ns()}-{record['id']}.json"
+        write_private(os.path.join(self.path, name), spool.encode([record]))
+
+    def waiting(self) -> list[str]:
+        """Paths, the oldest first."""
+        return [f"{self.path}/{name}" for name in LocalFiles().names(self.path) if name.endswith(".json")]
+
+    def remove(self, path: str) -> None:
+        try:
+            os.unlink(path)
+        except FileNotFoundError:
+            pass
+
+    def note(self, name: str, text: str) -> None:
+        write_private(os.path.join(self.path, name), text.encode())
+
+    def noted(self, name: str) -> str:
+        return LocalFiles().read(os.path.join(self.path, name)) or ""
+
+    def failure(self) -> str:
+        return self.noted("failure")
+
+    def lock(self) -> int | None:
+        """A descriptor that holds the lock until it is closed, or None if a sender has it. Never waits."""
+        import fcntl
+
+        ensure_folder(self.path)
+        descriptor = os.open(os.path.join(self.path, "lock"), os.O_WRONLY | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            os.close(descriptor)
+            if isinstance(error, BlockingIOError):
+                return None
+            raise
+        return descriptor
+
+    def start_sender(self) -> None:
+        """The sender inherits the lock, so that a burst of hooks starts one. Secrets reach it by a pipe."""
+        lock = self.lock()
+        if lock is None:
+            return
+        import subprocess
+
+        try:
+            sender = subprocess.Popen(
+                [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "__main__.py")],
+                cwd=self.folder,
+                env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[lock],
+                start_new_session=True,
+            )
+        finally:
+            os.close(lock)
+        _senders[:] = [sender, *(each for each in _senders if each.poll() is None)]
+        assert sender.stdin
+        with sender.stdin as pipe:
+            pipe.write(jsonio.dumps([self.folder, self.name, self.settings, lock]).encode())
