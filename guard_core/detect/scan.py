@@ -28,8 +28,8 @@ WINDOW, OVERLAP = 131_072, 8192  # characters
 _EDGE = 512  # at a window's edge a clue has lost its context, and the next window has it whole
 _MOST_KEPT = 50_000  # passages, before the closest are joined to save memory
 _VOCABULARY = Vocabulary(VOCABULARY)
-_TIME_RAN_OUT = "time ran out, and the end of a long text went unscanned"
-_RULES_ONLY = "time ran short, and only the rules read the end of a long text"
+_TIME_RAN_OUT = "time ran out, and part of a long text went unscanned"
+_RULES_ONLY = "time ran short, and only the rules read part of a long text"
 _TOO_DEEP = f"encoded text went unscanned, being more than {DEEPEST} layers deep or too large"
 
 
@@ -67,31 +67,39 @@ class _Scan:
             view = without_notices(view)
         view = squeezed(view)
         size = len(view.text)
+        offsets = list(range(0, max(1, size - OVERLAP), WINDOW))
+        last = offsets.pop()
+        offsets.insert(1, last)  # if time runs out, both ends have been read
         found: list[Passage] = []
-        for offset in range(0, max(1, size - OVERLAP), WINDOW):
-            end = min(size, offset + WINDOW + OVERLAP)
+        for done, offset in enumerate(offsets):
+            rest = (offset, size if done < 2 else last)
             if monotonic() > self._deadline:
-                found.append(self._unscanned(text, *view.in_original(offset, size), _TIME_RAN_OUT))
+                found.append(self._unscanned(text, *view.in_original(*rest), _TIME_RAN_OUT))
                 break
-            if self._learned and offset and not self._has_time_to_spare(offset, size):
+            if self._learned and done > 1 and not self._has_time_to_spare(done, len(offsets)):
                 self._learned = False
-                found.append(self._unscanned(text, *view.in_original(offset, size), _RULES_ONLY))
-            for passage in self._window(view.text[offset:end]):
-                start, stop = passage.start + offset, passage.end + offset
-                if not ((offset and stop < offset + _EDGE) or (end < size and start > end - _EDGE)):
-                    passage.start, passage.end = view.in_original(start, stop)
-                    found.append(passage)
+                found.append(self._unscanned(text, *view.in_original(*rest), _RULES_ONLY))
+            found += self._placed(view, offset)
             if len(found) > _MOST_KEPT:
                 from guard_core.detect.passages import distinct
 
                 found = list(distinct(found, text))
         return found
 
-    def _has_time_to_spare(self, done: int, size: int) -> bool:
-        """Whether the rules will still reach the end if the learned detector goes on taking its share."""
+    def _has_time_to_spare(self, done: int, windows: int) -> bool:
+        """Whether the rules will still get through, with room for a machine that turns busy."""
         now = monotonic()
-        needed = (now - self._began - self._learning) * (size - done) / done
-        return now + 1.5 * needed < self._deadline - 0.5
+        needed = (now - self._began - self._learning) * (windows - done) / done
+        return now + 2 * needed + self._learning / done < self._deadline
+
+    def _placed(self, view: View, offset: int) -> Iterator[Passage]:
+        """The passages of the window that starts here, with their places in the original."""
+        end = offset + WINDOW + OVERLAP
+        for passage in self._window(view.text[offset:end]):
+            start, stop = passage.start + offset, passage.end + offset
+            if not ((offset and stop < offset + _EDGE) or (end < len(view.text) and start > end - _EDGE)):
+                passage.start, passage.end = view.in_original(start, stop)
+                yield passage
 
     def _window(self, text: str) -> Iterator[Passage]:
         policy = self._policy

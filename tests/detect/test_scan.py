@@ -101,7 +101,7 @@ def test_a_slow_learned_detector_leaves_time_for_the_rules(small_windows, monkey
         return []
 
     monkeypatch.setattr(learned, "find", slow)
-    gap, *found = report("Fine. " * 5000 + ATTACK, seconds=5, learned=True)
+    gap, *found = report("Fine. " * 4000 + ATTACK + " Fine." * 2000, seconds=6, learned=True)
     assert "only the rules" in gap.message
     assert [(finding.rule, finding.severity) for finding in found] == [
         ("ingress.unscanned", 1),
