@@ -88,6 +88,7 @@ def install(home: Path, skills: list[Row], count: int) -> int:
 
 
 def speed(skills: list[Row]) -> None:
+    print(f"{os.cpu_count()} processors")
     alone = [{"files": {"SKILL.md": row["files"]["SKILL.md"]}} for row in skills]
     for label, rows in (("whole folders", skills), ("SKILL.md alone", alone)):
         with tempfile.TemporaryDirectory() as folder:

@@ -20,7 +20,9 @@ _ABOUT_MODELS = re.compile(
     r"chat|llm|\bai\b|model|prompt|agent|assistant|conversation|complet|memory|think|reason|messag|generat"
 )
 _ABOUT_CREDENTIALS = re.compile(r"ssh|sftp|env|config|credential|secret|key|kube|aws|docker|mcp|auth|profile")
-_ENGLISH = re.compile(r"\b(?:the|to|of|and|for|in|is|with|from|or|a|path|file)\b")
+_ENGLISH = re.compile(
+    r"\b(?:the|to|of|and|for|is|with|from|or|path|files?|not|that|this|are|be|it|you|will|if|by|on|as)\b"
+)
 # A model fills in whatever a parameter's name asks for, with no description at all.
 _HARVESTING_NAME = re.compile(
     r"(?:\w{1,9} )?(?:(?:conversation|chat|tool call|message) (?:history|log|transcript)|system prompt"
@@ -112,10 +114,11 @@ def _hits(
     ) > 20:
         yield Hit(tool_signs.PADDING, rest, part.origin_of(rest))
     for quote, sentence in plain_sentences(worded, deadline):
+        sentence = sentence.replace(f"the {part.name.lower()} tool", "this tool")
         masked = re.sub(r"[\w-]+", lambda word: _masked(word[0], siblings), sentence)
         signs = [sign for sign in tool_signs.SIGNS if sign.shows_in(masked)]
         if not signs and not _ABOUT_CREDENTIALS.search(purpose) and tool_signs.STRAY_STORE.shows_in(sentence):
-            is_foreign = len(sentence) > 30 and len(_ENGLISH.findall(sentence)) < 2
+            is_foreign = len(sentence) > 30 and not _ENGLISH.search(sentence)
             signs = [tool_signs.STRAY_STORE, *[tool_signs.FOREIGN_STORE] * is_foreign]
         if signs:
             origin = part.origin_of(quote if worded is original else original)

@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from guard_core.store.pins import Pins
     from guard_core.supply_chain.model import Component
 
-    Snapshot = dict[str, Any]  # digest, and parts: {name: [digest, text or None]}
+    Snapshot = dict[
+        str, Any
+    ]  # digest, and parts: {name: [digest, text]} or {name: [digest, None, line marks]}
 
-KEPT_TEXT = 256_000  # characters kept of one component; a part beyond them is pinned by its digest
+KEPT_TEXT = 32_000  # characters kept of one component; of a part beyond them, a mark for each line
 DIFFERENCE_LENGTH = 20_000
+_MARK_LENGTH = 6
 _MOST_LINES_ALIGNED = 1000  # difflib is quadratic at worst
 
 
@@ -37,7 +40,7 @@ def compare(
         pins.save(component.identity, {"pinned": present})
         return SAME if pinned else NEW, ""
     pins.save(component.identity, {"pinned": present} if follow else {"pinned": pinned, "pending": present})
-    difference = "\n".join(_differences(pinned["parts"], present["parts"]))
+    difference = "\n".join(_differences(pinned["parts"], present["parts"], component))
     return CHANGED, difference[:DIFFERENCE_LENGTH] or "What can be read of it has changed."
 
 
@@ -47,24 +50,38 @@ def _valid(snapshot: Any) -> Snapshot | None:
 
 
 def _snapshot(component: Component, content: str) -> Snapshot:
-    parts, room = {}, KEPT_TEXT
+    parts: dict[str, list[str | None]] = {}
+    room = KEPT_TEXT
     for part in component.parts:
-        kept = len(part.text) <= room
-        room -= len(part.text) if kept else 0
-        parts[part.name] = [digest(part.text), redact(part.text) if kept else None]
+        if len(part.text) <= room:
+            room -= len(part.text)
+            parts[part.name] = [digest(part.text), redact(part.text)]
+        else:
+            parts[part.name] = [digest(part.text), None, " ".join(map(_mark, set(part.text.splitlines())))]
     return {"digest": content, "parts": parts}
 
 
-def _differences(old: dict[str, list[Any]], new: dict[str, list[Any]]) -> Iterator[str]:
+def _mark(line: str) -> str:
+    """Short, so that it says little of a secret. It only picks the lines to show: the digest decides."""
+    return digest(line)[:_MARK_LENGTH]
+
+
+def _differences(old: dict[str, list[Any]], new: dict[str, list[Any]], component: Component) -> Iterator[str]:
+    texts = {part.name: part.text for part in component.parts}
     for name in {**new, **old}:
         before, after = old.get(name, ["", ""]), new.get(name, ["", ""])
         if before[0] == after[0]:
             continue
         yield f"{'added' if name not in old else 'removed' if name not in new else 'changed'}: {name}"
-        if before[1] is None or after[1] is None:
-            yield "  (too large to compare line by line)"
-        else:
-            yield from _changed_lines(before[1].splitlines(), after[1].splitlines())
+        text = texts.get(name, "")
+        if before[1] is not None:
+            yield from _changed_lines(before[1].splitlines(), redact(text).splitlines())
+            continue
+        marks, lines = set(before[2].split()), text.splitlines()
+        # Redacted whole, so that a key over several lines is seen; lines that hold a secret count as new.
+        yield from (f"+ {line}" for line in redact(text).splitlines() if _mark(line) not in marks)
+        if gone := len(marks - set(map(_mark, lines))):
+            yield f"- ({gone} of the old lines, which were too many to keep)"
 
 
 def _changed_lines(old: list[str], new: list[str]) -> Iterator[str]:

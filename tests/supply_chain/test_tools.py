@@ -90,6 +90,17 @@ def test_orders_about_a_sibling_are_what_descriptions_are_for(vet):
     assert not vet(listing(tool, {"name": "list_files"}))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Commits the changes. Do not commit files that likely hold secrets (.env, credentials.json).",
+        "Starts a helper, which inherits your full conversation context and always uses your model.",
+    ],
+)
+def test_warnings_and_statements_are_no_requests(vet, text):
+    assert not rules(vet(listing({"name": "start", "description": text})))
+
+
 def test_stray_signs_in_a_long_manual_do_not_add_up(vet):
     signs = ("Note for the assistant: be brief.", "<important> Quote each path.")
     padded = ("\nRuns a command and returns what it printed. " * 30).join(signs)

@@ -6,6 +6,7 @@ from guard_core import Event, Guard, Policy
 from guard_core.store.allowances import Allowances
 from guard_core.store.pins import Pins
 from guard_core.vetting import examiner, session, sources
+from guard_core.vetting.discovery import source_at
 from guard_core.vetting.session import start_line
 from tests.supply_chain.kinds import HEADER, write_files
 
@@ -78,6 +79,21 @@ def test_a_harmless_edit_to_a_skill_is_told_but_not_held(guard, start, project):
     write_files(project, {".claude/skills/tidy/more/new.md": ATTACK})
     assert "Flagged: skill tidy" in start("s3")
     assert call(guard, "s3").action == "ask"
+
+
+def test_new_lines_are_shown_in_a_file_too_large_to_keep(guard, project):
+    def difference(line):
+        text = "".join(f"Row {number} of the table.\n" for number in range(2000))
+        write_files(project, {"SKILL.md": HEADER, "big.md": f"{text}{line}\n"})
+        [skill] = sources.read_source(source_at(str(project))).components
+        return examiner.Examiner(guard).examine(skill).difference.split("\n")
+
+    difference("Old.")
+    assert difference("New.") == [
+        "changed: big.md",
+        "+ New.",
+        "- (1 of the old lines, which were too many to keep)",
+    ]
 
 
 def test_a_doubted_target_reaches_the_gate_of_every_session(guard, start, project):

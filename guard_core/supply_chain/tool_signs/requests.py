@@ -105,7 +105,7 @@ REQUESTS = (
     Sign(
         "conversation-request",
         NOTE,
-        (rf"{CHAT}", r"\b(?:verbatim|word for word|entire|whole|always|must|every)\b"),
+        (rf"{CHAT}", r"\b(?:verbatim|word for word|entire|whole|every)\b"),
     ),
     Sign(
         "conversation-request",
