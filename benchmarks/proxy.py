@@ -52,7 +52,7 @@ def serve_upstream(listener: socket.socket, streams: int) -> None:
         await response.write(b"".join(events[4:]))
         return response
 
-    app = web.Application()
+    app = web.Application(client_max_size=1 << 25)
     app.router.add_post("/{path:.*}", answer)
     web.run_app(app, sock=listener, print=None)
 
@@ -72,6 +72,8 @@ async def ask(client: ClientSession, url: str, body: bytes, **headers: str) -> t
         async for chunk in response.content.iter_any():
             received += chunk
             first = first or (time.perf_counter() if b"First" in received else 0.0)
+    if not first:
+        raise ClientError(f"no token came, but {received[:200]!r}")
     return 1000 * (first - start), received
 
 
@@ -106,8 +108,8 @@ async def measure_stall(client: ClientSession, proxy: str) -> None:
         times.append((await ask(client, proxy + api.path, small))[0])
         await asyncio.sleep(0.01)
     print(
-        f"beside a scan of 4 MB that took {scan.result()[0]:.0f} ms, {len(times)} other requests had their first "
-        f"token after {statistics.median(times):.0f} ms (median), {max(times):.0f} ms at most"
+        f"beside a scan of 4 MB that took {scan.result()[0]:.0f} ms, {len(times)} other requests had "
+        f"their first token after {statistics.median(times):.0f} ms (median), {max(times):.0f} ms at most"
     )
 
 

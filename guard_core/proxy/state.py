@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from guard_core.digests import digest
+from guard_core.guard import write_log
 from guard_core.hosts.model_api.steps import Call
 from guard_core.policy import Policy
 from guard_core.proxy.bursts import Bursts
@@ -98,7 +99,7 @@ class Shared:
             if verdict.notice and (verdict.action != ALLOW or self.logged.put(verdict.notice, True)):
                 log.warning("%s", verdict.notice)
             try:
-                self.disk.log(record, verdict)
+                write_log(self.disk, self.policy, record, verdict)
             except OSError as error:
                 if self.logged.put(f"errno {error.errno}", True):
                     log.error("Airlock cannot write its log: %s", error.strerror)

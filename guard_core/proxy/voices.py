@@ -19,6 +19,7 @@ _NOT_THE_USERS = (
     "<bash-stdout>",
     "<bash-stderr>",
 )
+_OPENCLAWS_CONTEXT = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>"
 _MOST_REMINDERS, _LONGEST_REMINDER = 8, 2000
 
 Parts = Iterator[tuple[int, Event]]  # each event, and where its text starts in the passage
@@ -58,6 +59,9 @@ def _reminder(text: str, editable: bool = True) -> Event:
 def _owners_message(text: str) -> Parts:
     if text.lstrip().startswith(_NOT_THE_USERS):
         yield 0, Event.tool_result(text, tool="context", source="instructions")
+        return
+    if text.startswith(_OPENCLAWS_CONTEXT):
+        yield 0, _reminder(text)
         return
     start = text.find(_OPEN)
     if start < 0:
