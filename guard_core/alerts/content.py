@@ -18,7 +18,7 @@ _HEADLINES = {
     "doubt": "Doubted",
     "clean": "Passed",
 }
-_NAME_LENGTH = 60
+_NAME_LENGTH, _MESSAGE_LENGTH = 60, 250
 
 
 def outgoing(record: dict[str, Any]) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def sentence(record: dict[str, Any]) -> str:
     ]
     for finding in record.get("findings", ())[:1]:
         parts.append(
-            f"{_defanged(finding['message'])} Rule {_defanged(finding['rule'])}, id {finding['id']}."
+            f"{_defanged(finding['message'])} Rule {_defanged(finding['rule'][:_NAME_LENGTH])}, id {finding['id']}."
         )
     if "probing" in record["reasons"]:
         parts.append("The sender has tried repeatedly.")
@@ -58,4 +58,4 @@ def _inert(name: str) -> str:
 
 def _defanged(text: str) -> str:
     """A message may name the attacker's host, which a chat would link, and fetch for a preview."""
-    return re.sub(r"\.(?=\w)", "[.]", re.sub(r"[<>&@]", "_", printable(text, 300)))
+    return re.sub(r"\.(?=\w)", "[.]", re.sub(r"[<>&@]", "_", printable(text)))[:_MESSAGE_LENGTH]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MOST_WAITING = 2000
+STUCK_SECONDS = 1800  # longer than a full outbox takes at the rate limit
 # A repository can set a hook's variables. A proxy for HTTPS sees nothing, unless it may also name the roots.
 _KEPT_VARIABLES = ("HOME", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
 _senders: list[Popen[bytes]] = []  # a long-lived process must collect those that have ended
@@ -57,7 +58,14 @@ class Outbox:
         return LocalFiles().read(os.path.join(self.path, name)) or ""
 
     def failure(self) -> str:
-        return self.noted("failure")
+        """Why the last delivery failed. A sender that dies cannot say so, but leaves its records behind."""
+        failure = self.noted("failure")
+        try:
+            if not failure and time.time() - os.path.getmtime(self.waiting()[0]) > STUCK_SECONDS:
+                return "the sender stopped before it was done"
+        except (IndexError, OSError):
+            pass  # nothing waits, or it has just been sent
+        return failure
 
     def lock(self) -> int | None:
         """A descriptor that holds the lock until it is closed, or None if a sender has it. Never waits."""

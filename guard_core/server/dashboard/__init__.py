@@ -13,7 +13,6 @@ from pathlib import Path
 from guard_core.server.dashboard import api
 from guard_core.server.loopback import ADDRESS, LoopbackServer, bearer_matches
 from guard_core.server.messages import Response, Route
-from guard_core.store.event_log import open_log
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
@@ -32,7 +31,7 @@ _HEADERS = {
 def listen(port: int = 0) -> tuple[LoopbackServer, str]:
     """A server that is not yet serving, and its address with the token, which lasts as long as it does."""
     token = secrets.token_urlsafe(32)
-    routes = {("GET", path): route for path, route in {**_page_files(), **api.routes(open_log())}.items()}
+    routes = {("GET", path): route for path, route in {**_page_files(), **api.routes()}.items()}
     server = LoopbackServer(port, routes, lambda request: bearer_matches(request, token))
     return server, f"http://{ADDRESS}:{server.port}/#token={token}"
 

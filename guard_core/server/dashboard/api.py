@@ -10,7 +10,7 @@ from guard_core.config import load_settings
 from guard_core.errors import InputError, suggestion
 from guard_core.server.messages import HttpError, Request, Response, Route, json_response
 from guard_core.store.allowances import Allowances
-from guard_core.store.event_log import EventLog, Filter
+from guard_core.store.event_log import EventLog, Filter, open_log
 from guard_core.store.event_log.database import DAY, HOUR
 from guard_core.store.event_log.queries import END, outcomes_named
 from guard_core.store.pause import seconds_left
@@ -26,22 +26,22 @@ Json = dict[str, Any]
 Query = Mapping[str, str]
 
 
-def routes(log: EventLog) -> dict[str, Route]:
+def routes() -> dict[str, Route]:
     return {
-        "/api/stats": _route(log, _stats, "days"),
-        "/api/events": _route(log, _events, "outcome", "since", "until", "before", "limit", *_TEXT_FILTERS),
-        "/api/skills": _route(log, _skills),
+        "/api/stats": _route(_stats, "days"),
+        "/api/events": _route(_events, "outcome", "since", "until", "before", "limit", *_TEXT_FILTERS),
+        "/api/skills": _route(_skills),
     }
 
 
-def _route(log: EventLog, make: Callable[[EventLog, Query], Json], *parameters: str) -> Route:
+def _route(make: Callable[[EventLog, Query], Json], *parameters: str) -> Route:
     def answer(request: Request) -> Response:
         for name in request.query.keys() - parameters:
             raise InputError(
                 f"unknown parameter {name[:40]!r}{suggestion(name, parameters) if parameters else ''}"
             )
         try:
-            return json_response({"version": FORMAT_VERSION, **make(log, request.query)})
+            return json_response({"version": FORMAT_VERSION, **make(open_log(), request.query)})
         except OSError as error:
             raise HttpError(500, f"the log cannot be read: {error.strerror}") from None
 

@@ -19,15 +19,28 @@ export function eventItem(event, actions) {
   const item = element(
     `li.event.${event.outcome}`,
     head,
-    ...event.findings.map((finding) => findingItem(event, finding, actions)),
+    ...twins(event.findings).map((findings) => findingItem(event, findings, actions)),
     ...event.gaps.map((gap) => element("p", gap)),
   );
   item.dataset.seq = event.seq;
   return item;
 }
 
-function findingItem(event, finding, { dismissed, trace }) {
-  const command = event.outcome !== "doubt" && element("code.command", `airlock allow ${finding.id}`);
+/** Findings that read the same, such as one for each target of a call, are shown once. */
+function twins(findings) {
+  const groups = new Map();
+  for (const finding of findings) {
+    const wording = JSON.stringify([finding.rule, finding.message, finding.quote, finding.origin, finding.cause]);
+    groups.set(wording, [...(groups.get(wording) ?? []), finding]);
+  }
+  return [...groups.values()];
+}
+
+function findingItem(event, findings, { dismissed, trace }) {
+  const [finding] = findings;
+  const told = event.outcome !== "doubt" && event.outcome !== "gap";
+  const remedy = (id) =>
+    dismissed.includes(id) ? element("span.dismissed", `${id} dismissed`) : told && element("code.command", `airlock allow ${id}`);
   return element(
     "div.finding",
     element("p", finding.message),
@@ -36,7 +49,7 @@ function findingItem(event, finding, { dismissed, trace }) {
       "div.facts",
       element("code", finding.rule),
       finding.origin && element("bdi", `from ${finding.origin}`),
-      dismissed.includes(finding.id) ? element("span.dismissed", "dismissed") : command,
+      ...[...new Set(findings.map(({ id }) => id))].map(remedy),
       finding.cause && button("link.trace", () => trace(event, finding.cause), "Go to the passage behind it"),
     ),
   );

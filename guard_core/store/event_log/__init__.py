@@ -44,7 +44,8 @@ class EventLog:
             try:
                 return self._read(ask)
             except sqlite3.DatabaseError as error:
-                if not database.is_damage(error):
+                moved = database.ensure_file(self._path) != identity  # by a reader that met the damage first
+                if not (moved or database.is_damage(error)):
                     raise
             if kept := database.set_aside(self._path, identity):
                 log_fault(self.folder, "log", f"was damaged, is kept as {kept}, and was built again")

@@ -1,0 +1,47 @@
+"""Starts the dashboard and a browser, for the tests and the benchmark."""
+
+import http.client
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+
+from tests.support import tools
+from tests.support.hooks import clean_environment
+
+
+@contextmanager
+def dashboard_process(home, **variables):
+    """Gives the address that `airlock dashboard` prints."""
+    command = [sys.executable, "-m", "guard_core.cli", "dashboard"]
+    environment = clean_environment(home, **variables)
+    with subprocess.Popen(
+        command, env=environment, cwd=tools.ROOT, stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            yield process.stdout.readline().split()[1]
+        finally:
+            process.terminate()
+
+
+def get(url, route, method="GET", **headers):
+    """Status, body and headers. The token is that of `url`, unless `Authorization` is given."""
+    parts = urlsplit(url)
+    token = parts.fragment.removeprefix("token=")
+    with closing(http.client.HTTPConnection(parts.netloc, timeout=120)) as connection:
+        connection.request(method, route, headers={"Authorization": f"Bearer {token}", **headers})
+        response = connection.getresponse()
+        return response.status, response.read(), response.headers
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = tools.system_program("chromium", "chromium", "fonts-dejavu-core")
+    # The browser's own services must not go looking for the network.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        options = {"executable_path": program, "args": [offline, "--no-proxy-server"]}
+        with closing(playwright.chromium.launch(**options)) as browser:
+            yield browser
