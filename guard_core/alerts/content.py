@@ -42,9 +42,8 @@ def sentence(record: dict[str, Any]) -> str:
         f"a {record['kind'].replace('_', ' ')}{tool} in session {_inert(record.get('session', ''))}."
     ]
     for finding in record.get("findings", ())[:1]:
-        parts.append(
-            f"{_defanged(finding['message'])} Rule {_defanged(finding['rule'][:_NAME_LENGTH])}, id {finding['id']}."
-        )
+        rule = _defanged(finding["rule"][:_NAME_LENGTH])
+        parts.append(f"{_defanged(finding['message'])} Rule {rule}, id {finding['id']}.")
     if "probing" in record["reasons"]:
         parts.append("The sender has tried repeatedly.")
     if "trust-drop" in record["reasons"]:

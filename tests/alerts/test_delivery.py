@@ -10,6 +10,7 @@ from guard_core import Event, Guard, Policy
 from guard_core.alerts import health, outbox
 from guard_core.alerts.triggers import reasons_for
 from tests.store.event_log.records import finding, read, record
+from tests.support.claude_driver import call
 from tests.support.samples import ATTACK, CLEAN, POISONED, TOKEN, UPLOAD
 from tests.support.tools import ROOT
 
@@ -155,3 +156,18 @@ def test_a_sender_that_died_is_noticed(receiver, tmp_path):
     assert health(policy, str(tmp_path)) == [("webhook", "")]
     os.utime(box.waiting()[0], (0, 0))
     assert health(policy, str(tmp_path)) == [("webhook", "the sender stopped before it was done")]
+
+
+@pytest.mark.full
+def test_the_sender_outlives_the_real_claude_code(claude, receiver, home):
+    receiver.may_answer.clear()
+    receiver.answers.append((503, {}, {}))
+    turns = [call("Read", file_path="page.md")]
+    run = claude(
+        turns, files={"page.md": POISONED}, env={"AIRLOCK_ALERT_WEBHOOK": receiver.url}, workdir=home
+    )
+    assert not run.model_saw(ATTACK)
+    first = receiver.requests.get(timeout=60)
+    receiver.may_answer.set()
+    assert receiver.requests.get(timeout=60).body["alerts"] == first.body["alerts"]
+    assert first.body["alerts"][0]["tool"] == "Read"

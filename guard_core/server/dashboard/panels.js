@@ -8,11 +8,12 @@ const AXIS_LABELS = 6;
 export function drawTotals(totals) {
   const silent = totals.clean + totals.doubt;
   const share = `${(Math.floor((1000 * silent) / totals.checks) / 10).toFixed(1)}% passed in silence`;
+  const unenforced = totals.audit ? `; ${plural(totals.audit, "alert")} in audit mode, not enforced` : "";
   const tile = (name, label, note) =>
     element(`div.card.tile.${name}`, element("h2", label), element("b", count(totals[name])), element("small", note));
   byId("totals").replaceChildren(
-    tile("checks", "Checks", totals.checks ? share : "none in this period"),
-    tile("block", "Blocked", totals.audit ? `${plural(totals.audit, "alert")} in audit mode` : "cut or refused"),
+    tile("checks", "Checks", totals.checks ? share + unenforced : "none in this period"),
+    tile("block", "Blocked", "cut or refused"),
     tile("ask", "Held", "for your approval"),
     tile("warn", "Warned", "passed with a notice"),
     tile("gap", "Gaps", "not fully checked"),

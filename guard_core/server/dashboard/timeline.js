@@ -34,7 +34,7 @@ export class Timeline {
     // Doubt outlives a cleared session, so the passage may have been read in another.
     const [source] = [...(await get("events", { ...earlier, session: call.session })).events, ...(await get("events", earlier)).events];
     this.#add(source ? [call, source] : [call]);
-    this.#mark(call, "effect", source ? "This call came of the passage marked above" : "The passage behind this call has left the log");
+    this.#mark(call, "effect", source ? "This call was held because of the passage marked above" : "The passage behind this call has left the log");
     if (source) this.#mark(source, "cause", source.session === call.session ? "The passage" : `The passage, in session ${source.session}`);
   }
 

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from guard_core.events import TOOL_CALL, TOOL_RESULT
+from guard_core.events import PROMPT, TOOL_CALL, TOOL_RESULT
 from guard_core.store.event_log.database import DAY, HOUR
 from guard_core.store.event_log.rows import Row
 from guard_core.store.records import ALERTS, FAULT, OUTCOMES
@@ -70,15 +70,15 @@ def _add_to_component(connection: sqlite3.Connection, name: str, rows: list[Row]
         "SELECT checks, warnings, blocks, trust FROM components WHERE name = ?", (name,)
     )
     checks, warnings, blocks, trust = known.fetchone() or (0, 0, 0, FULL_TRUST)
-    # A call to a server is clean only once its result is. A skill is known by the calls made under it.
-    earning = TOOL_RESULT if name.startswith("mcp:") else TOOL_CALL
+    # A call to a server is clean only once its result is. A skill is invoked, and calls are made under it.
+    earning = (TOOL_RESULT,) if name.startswith("mcp:") else (PROMPT, TOOL_CALL)
     for row in rows:
         outcome = OUTCOMES[row.outcome]
         if outcome in _COST:
             trust = max(trust - _COST[outcome], 0)
             blocks += outcome == BLOCK
             warnings += outcome != BLOCK
-        elif row.kind == earning and outcome not in ALERTS:
+        elif row.kind in earning and outcome not in ALERTS:
             trust = min(trust + CLEAN_CALL, FULL_TRUST)
     connection.execute(
         "REPLACE INTO components VALUES (?, ?, ?, ?, ?, ?)",

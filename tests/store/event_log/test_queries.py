@@ -110,7 +110,9 @@ def test_totals_add_up_over_several_imports(tmp_path):
     assert (session["checks"], session["alerts"], session["trust"]) == (8, 4, 0)
 
 
-@pytest.mark.parametrize(("name", "kind"), [("mcp:docs", "tool_result"), ("skill:pdf", "tool_call")])
+@pytest.mark.parametrize(
+    ("name", "kind"), [("mcp:docs", "tool_result"), ("skill:pdf", "tool_call"), ("skill:pdf", "prompt")]
+)
 def test_the_trust_board(tmp_path, name, kind):
     scores = []
     for action in ("allow", "warn", "allow", "block", "ask", "block", "allow"):
