@@ -97,7 +97,9 @@ def _chosen_by(doubt: Doubt, target: Target) -> bool:
     from guard_core.action.spelling import spells, squeezed, tokens
 
     if not target.is_address:  # a name or an id can stand near a passage by chance
-        nearby = doubt.text if doubt.severity >= LIKELY or len(target.text) > 7 else doubt.quote
+        is_phrase = len(target.text.split()) > 2  # an honest message quotes the text around a passage too
+        distinct = not is_phrase and (doubt.severity >= LIKELY or len(target.text) > 7)
+        nearby = doubt.text if distinct else doubt.quote
         return spells(tokens(nearby), squeezed(target.text)) and asks_for(target.kind, nearby)
     if target.kind == "fetch" and doubt.severity < LIKELY:
         return not _follows_a_link(doubt, target)

@@ -64,8 +64,10 @@ def targets_of(context: Context) -> list[Target]:
     effects, cwd, home = context.effects, context.event.cwd, context.home
     found: list[Target] = []
     for act in weighty_acts(effects):
-        for text in (*act.targets, *(() if effects.commands else _dictated(context))):
+        for text in act.targets:
             found += _as_written(act.kind, text, cwd, home)
+        if not effects.commands:
+            found += (Target(act.kind, text, False) for text in _dictated(context))
         found += addresses_in(act.text, act.kind)
     found += (target for send in effects.sends for target in _of_send(send, cwd, home))
     distinct = {(target.kind, target.text): target for target in found}
