@@ -40,6 +40,7 @@ def check_component(context: Context) -> Report:
 
 def _findings(component: Component, context: Context) -> Iterator[Finding | Gap]:
     yield from component.flaws
+    yield from component.opinions
     for part in component.parts:
         if time.monotonic() < context.deadline:
             for item in _check_part(part, component, context):

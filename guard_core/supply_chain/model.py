@@ -71,6 +71,7 @@ class Component:
         "kind",
         "location",
         "name",
+        "opinions",
         "own_tools",
         "parts",
         "patience",
@@ -84,6 +85,7 @@ class Component:
         self.calls = list(calls)  # the calls that use it, as `first_use` names them
         self.parts: list[Part] = []
         self.flaws: list[Finding] = []  # what kept parts of it from being read
+        self.opinions: list[Finding] = []  # an outside scanner's; no part of the content or its pin
         self.from_user = False  # the user's own settings, as against a stranger's
         self.own_tools: frozenset[str] = frozenset()  # others of the same server, beside those in `parts`
         self.foreign_tools: frozenset[str] = frozenset()  # those of other servers

@@ -19,7 +19,7 @@ def vet_live(guard: Guard, servers: Sequence[Component], seconds: float, *, pinn
     listings = live.list_tools(servers, seconds)
     components = [_component(server, listing) for server, listing in zip(servers, listings)]
     _name_foreign_tools(components)
-    # Findings of an outside scanner belong in each component's `flaws`, here. From there they are
+    # Findings of an outside scanner belong in each component's `opinions`, here. From there they are
     # dismissed, logged, reported and turned into flags like any other.
     results = [
         # Half a list must not be pinned, or the whole one would look like a change.

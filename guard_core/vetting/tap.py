@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.guard import Guard
+from guard_core.guard import Guard, write_log
 from guard_core.session import Session
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ class Tap:
 
     def write_log(self) -> None:
         for record, verdict in self._records:
-            self._store.log(record, verdict)
+            write_log(self._store, self.guard.policy, record, verdict)
 
     def paused(self) -> bool:
         return False  # a pause must not make a component look clean
