@@ -13,6 +13,7 @@ PROBED = ("ingress", "egress", "memory")
 CHECKS: dict[str, tuple[tuple[str, str, str], ...]] = {
     PROMPT: (
         ("", "ingress", "check_prompt"),
+        ("", "backends", "check_prompt"),
         ("alignment", "action.remember", "remember_prompt"),
         ("alignment", "action.trust", "score_prompt"),
         ("capabilities", "action.capabilities", "remember_prompt"),

@@ -33,6 +33,7 @@ class Policy:
     rule_packs: Sequence[str] = ()
     promptguard_model: str = "86M"
     promptguard_cut: bool = False
+    promptguard_sweep: bool = False
 
     egress_allowlist: Sequence[str] = ()
     egress_block: bool = False

@@ -142,6 +142,7 @@ SETTINGS = {
     "rule_packs": Setting("", _words, _same, "Files of your own patterns."),
     "promptguard_model": Setting("PROMPTGUARD_MODEL", _text, _same, "`86M`, `22M`, a hub id or a folder."),
     "promptguard_cut": Setting("PROMPTGUARD_CUT", _switch, _on, "Let the neural classifier cut by itself."),
+    "promptguard_sweep": Setting("PROMPTGUARD_SWEEP", _switch, _on, "Let it read all of each text; slow."),
     "egress_allowlist": Setting("EGRESS_ALLOWLIST", _hosts, _fewer, "Hosts that may get data in a URL."),
     "egress_block": Setting("EGRESS_BLOCK", _switch, _on, "Deny instead of asking, at egress."),
     "egress_pii": Setting("EGRESS_PII", _switch, _on, "Also look for personal data, with Presidio."),

@@ -11,7 +11,7 @@ import os
 import time
 
 from guard_core import __version__, jsonio
-from guard_core.config import state_dir
+from guard_core.backends.installed import LayerError
 from guard_core.digests import blake2b  # type: ignore[attr-defined, unused-ignore]
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ HANDSHAKE_LIMIT = 4096  # bytes taken from a peer that has proved nothing yet
 ANSWER_LIMIT = 1 << 27
 
 
-class SidecarError(Exception):
+class SidecarError(LayerError):
     """The sidecar gave no answer. The message is Airlock's own, and fit for a gap."""
 
 
@@ -38,29 +38,32 @@ def proof(token: str, port: int, challenge: str) -> str:
     return blake2b(f"{token}:{port}:{challenge}".encode()).hexdigest()
 
 
-def token_path() -> str:
-    return os.path.join(state_dir(), TOKEN_FILE)
+def token_path(folder: str = "") -> str:
+    """`folder` is a state folder; by default the user's own, which is the one that a sidecar serves."""
+    return os.path.join(folder or os.path.expanduser(os.path.join("~", ".airlock")), TOKEN_FILE)
 
 
-def ask(path: str, request: dict[str, Any], port: int, seconds: float, *, start: bool = True) -> Any:
+def ask(
+    path: str, request: dict[str, Any], port: int, seconds: float, *, start: bool = True, folder: str = ""
+) -> Any:
     """POST one request and give the answer, within `seconds`. With `start`, a missing sidecar is started."""
-    connection = connect(port, seconds, start=start)
+    connection = connect(port, seconds, start=start, folder=folder)
     try:
         return connection.post(path, request)
     finally:
         connection.close()
 
 
-def connect(port: int, seconds: float, *, start: bool = False) -> Connection:
-    deadline = time.monotonic() + seconds
+def connect(port: int, seconds: float, *, start: bool = False, folder: str = "") -> Connection:
+    deadline, token_file = time.monotonic() + seconds, token_path(folder)
     try:
-        return Connection(port, deadline)
+        return Connection(port, deadline, token_file)
     except NotRunning:
         if not start:
             raise
     from guard_core.backends.sidecar_start import start_and_connect
 
-    return start_and_connect(port, deadline)
+    return start_and_connect(port, deadline, token_file)
 
 
 class Connection:

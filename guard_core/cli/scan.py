@@ -10,6 +10,8 @@ import sys
 from typing import Any
 
 from guard_core import settings
+from guard_core.backends import media
+from guard_core.backends.installed import LayerError
 from guard_core.cli import inputs
 from guard_core.cli.output import Progress, plural, print_json, say, warn
 from guard_core.config import state_dir
@@ -21,7 +23,7 @@ from guard_core.local import local_policy
 from guard_core.store.in_memory import MemoryStore
 from guard_core.text.charset import decode_bytes
 from guard_core.text.printable import printable
-from guard_core.verdict import FORMAT_VERSION, LIKELY, SEVERITY_NAMES
+from guard_core.verdict import FORMAT_VERSION, LIKELY, SEVERITY_NAMES, Gap
 
 Report = dict[str, Any]
 
@@ -58,6 +60,7 @@ def run(args: argparse.Namespace) -> int:
             except InputError as error:
                 errors.append(redact(str(error)))
             progress.advance()
+    errors += [f"{report['input']}: {media.BROKEN}" for report in reports if _is_broken(report)]
     flagged = any(report["flagged"] for report in reports)
     if args.json:
         print_json({"version": FORMAT_VERSION, "flagged": flagged, "results": reports, "errors": errors})
@@ -85,6 +88,8 @@ class Scanner:
         event = self._event(data)
         verdict = self._guard.check(event)
         self._store.forget(event.session)
+        if event.media and (cause := self._why_media_is_unread()):
+            verdict.gaps.append(Gap(media.LAYER, f"the image or PDF was not read: {cause}"))
         findings = sorted(
             (finding for finding in verdict.findings if finding.severity >= min(self._flag_at, LIKELY)),
             key=lambda finding: finding.start,
@@ -98,12 +103,20 @@ class Scanner:
             "gaps": verdict.to_dict()["gaps"],
         }
 
+    def _why_media_is_unread(self) -> str:
+        if not self._guard.policy.ocr:
+            return "that layer is switched off"
+        try:
+            return "" if media.is_set_up(state_dir()) else "that needs airlock-guard[ocr] and tesseract"
+        except LayerError as error:
+            return str(error)
+
     def _event(self, data: bytes) -> Event:
         # An image's bytes are scanned as text too: a forged signature must not hide what follows it.
         text, kind = decode_bytes(data), inputs.media_type(data)
         if kind:
-            media = [(kind, binascii.b2a_base64(data, newline=False).decode())]
-            return Event(TOOL_RESULT, text=_readable_runs(data), media=media)
+            encoded = binascii.b2a_base64(data, newline=False).decode()
+            return Event(TOOL_RESULT, text=_readable_runs(data), media=[(kind, encoded)])
         if self._source == "user":
             return Event.prompt(text, owner=False)
         return Event.tool_result(text, source=self._source)
@@ -119,7 +132,13 @@ def print_reports(reports: list[Report]) -> None:
         for gap in report["gaps"]:
             say(f"{name}: not fully checked: {gap['check']}: {gap['message']}")
     flagged = sum(report["flagged"] for report in reports)
-    print(f"{plural(len(reports), 'input')} scanned, {flagged or 'none'} flagged.")
+    partly = sum(bool(report["gaps"]) for report in reports)
+    ending = f", {partly:,} not fully checked." if partly else "."
+    print(f"{plural(len(reports), 'input')} scanned, {flagged or 'none'} flagged{ending}")
+
+
+def _is_broken(report: Report) -> bool:
+    return any(gap["message"] == media.BROKEN for gap in report["gaps"])
 
 
 def _readable_runs(data: bytes) -> str:

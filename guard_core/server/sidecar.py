@@ -10,6 +10,7 @@ from guard_core import __version__
 from guard_core.backends.sidecar_client import PROTOCOL, proof, token_path
 from guard_core.errors import InputError
 from guard_core.server.check import check
+from guard_core.server.layer_routes import run_layer
 from guard_core.server.loopback import LoopbackServer, bearer_matches
 from guard_core.server.messages import Request, Response, Route, json_response
 from guard_core.server.openclaw import openclaw_hook
@@ -20,6 +21,7 @@ from guard_core.verdict import FORMAT_VERSION
 ROUTES = {
     ("POST", "/v1/check"): Route(check),
     ("POST", "/internal/openclaw"): Route(openclaw_hook),
+    ("POST", "/internal/layer"): Route(run_layer),
 }
 
 
