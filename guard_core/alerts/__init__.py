@@ -26,7 +26,7 @@ def hand_over(policy: Policy, folder: str, record: dict[str, Any]) -> list[Gap]:
         try:
             outbox.add({**record, "reasons": reasons})
             outbox.start_sender()
-        except (OSError, ImportError) as error:
+        except Exception as error:  # a full disk, Windows, an embedded Python: the verdict must still stand
             failure = f"the sender could not start ({type(error).__name__})"
         if failure:
             gaps.append(Gap("alerts", f"{outbox.name}: {failure}"))

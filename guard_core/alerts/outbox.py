@@ -15,14 +15,13 @@ from guard_core.store.private_files import ensure_folder, write_private
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from subprocess import Popen
     from typing import Any
 
 MOST_WAITING = 2000
 STUCK_SECONDS = 1800  # longer than a full outbox takes at the rate limit
 # A repository can set a hook's variables. A proxy for HTTPS sees nothing, unless it may also name the roots.
 _KEPT_VARIABLES = ("HOME", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
-_senders: list[Popen[bytes]] = []  # a long-lived process must collect those that have ended
+_senders: set[int] = set()  # a long-lived process must collect those that have ended
 
 
 class Outbox:
@@ -87,22 +86,30 @@ class Outbox:
         lock = self.lock()
         if lock is None:
             return
-        import subprocess
-
-        try:
-            sender = subprocess.Popen(
-                [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "__main__.py")],
-                cwd=self.folder,
-                env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[lock],
-                start_new_session=True,
-            )
-        finally:
-            os.close(lock)
-        _senders[:] = [sender, *(each for each in _senders if each.poll() is None)]
-        assert sender.stdin
-        with sender.stdin as pipe:
+        reading, writing = os.pipe()
+        with open(writing, "wb") as pipe:
+            try:
+                _spawn(reading, lock)
+            finally:
+                os.close(reading)
+                os.close(lock)
             pipe.write(jsonio.dumps([self.folder, self.name, self.settings, lock]).encode())
+
+
+def _spawn(stdin: int, lock: int) -> None:
+    """Importing `subprocess` would cost the hook more than all the rest of this."""
+    for sender in list(_senders):
+        try:
+            if os.waitpid(sender, os.WNOHANG)[0]:
+                _senders.discard(sender)
+        except ChildProcessError:  # collected by someone else
+            _senders.discard(sender)
+    os.set_inheritable(lock, True)
+    command = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "__main__.py")]
+    variables = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    streams = [
+        (os.POSIX_SPAWN_DUP2, stdin, 0),
+        (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+        (os.POSIX_SPAWN_DUP2, 1, 2),
+    ]
+    _senders.add(os.posix_spawn(sys.executable, command, variables, file_actions=streams, setpgroup=0))

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -49,9 +50,9 @@ def test_a_hook_ends_before_its_alert_is_answered(hook, receiver):
 
 
 def test_one_isolated_sender_starts_and_the_secret_reaches_it_only_by_a_pipe(receiver, tmp_path, monkeypatch):
-    started, start = [], subprocess.Popen
+    started, start = [], os.posix_spawn
     monkeypatch.setattr(
-        subprocess, "Popen", lambda *a, **k: started.append((a[0], k["env"])) or start(*a, **k)
+        os, "posix_spawn", lambda *words, **how: started.append(words) or start(*words, **how)
     )
     monkeypatch.setenv("AIRLOCK_ALERT_WEBHOOK", f"{receiver.url}/hidden-path")
     receiver.may_answer.clear()
@@ -59,10 +60,12 @@ def test_one_isolated_sender_starts_and_the_secret_reaches_it_only_by_a_pipe(rec
     for _ in range(3):
         guard.check(BLOCKED)
     assert receiver.requests.get(timeout=60).path == "/hidden-path"
-    ((command, _),) = started
+    ((_, command, _),) = started
     assert ("-I" in command, "hidden-path" in repr(started)) == (True, False)
     assert not any(b"hidden-path" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
-    outbox._senders[0].kill()
+    (sender,) = outbox._senders
+    assert os.getpgid(sender) == sender
+    os.kill(sender, signal.SIGKILL)
 
 
 def test_a_quiet_event_imports_neither_alerts_nor_the_database(receiver, tmp_path):
