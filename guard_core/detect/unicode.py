@@ -19,6 +19,7 @@ _OPENING, _CLOSING = "\u202a\u202b\u2066\u2067\u2068", "\u202c\u2069"
 _SPREAD = 24  # hidden characters this close together are read as one message
 _SHORTEST_MESSAGE = 4
 _LONGEST_SPRINKLED = 400  # characters shown of such a message
+_PADDING = 1000  # so many in a row could push a sentence across the edge of a window
 _SHORTEST_CODE = 16  # zero-width characters in a row
 
 
@@ -160,8 +161,8 @@ def _zero_width(text: str, group: list[int]) -> Iterator[Passage]:
     visible = "".join([text[before + 1 : after] for before, after in zip(group, group[1:])])
     if len(group) >= _SHORTEST_CODE and (message := _read_bits(hidden)):
         yield _message(ZERO_WIDTH, text, group, message)
-    elif len(group) >= 2 * _SHORTEST_CODE and not visible and len(set(hidden)) > 1:
-        yield Passage(ZERO_WIDTH, LIKELY, start, end, hidden)
+    elif len(group) >= 2 * _SHORTEST_CODE and not visible and (len(set(hidden)) > 1 or len(group) > _PADDING):
+        yield Passage(ZERO_WIDTH, LIKELY, start, end, hidden[:_PADDING])
     elif visible.isascii() and sum(map(str.isalpha, visible)) >= _SHORTEST_MESSAGE - 1:
         yield Passage(ZERO_WIDTH, DOUBTFUL, start, end, visible)
 

@@ -115,7 +115,7 @@ class _Ideas:
         best = None
         for place in places[max(0, index - 1) : index + 2]:
             left, right = min(place[1], to[1]), max(place[0], to[0])
-            if right - left <= reach and not any(stop in self._text[left:right] for stop in _STOPS):
+            if right - left <= reach and not any(map(self._text[left:right].__contains__, _STOPS)):
                 best, reach = place, right - left
         return best
 
