@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 
-ENTRY_BYTES = 500  # what Python spends on an entry, apart from its text
+ENTRY_BYTES = 250  # what Python spends on an entry, apart from its value
 
 
 class Cache(Generic[Value]):

@@ -48,7 +48,7 @@ class Conversation:
         outcome = self._shared.outcomes.get(key)
         if outcome is None:
             outcome = vet(self._shared, tools, self.session)
-            self._shared.outcomes.put(key, outcome, outcome.size)
+            self._shared.keep(key, outcome)
         self.store.add(outcome.lines)
         # Not the tools themselves: one more harmless tool changes nothing about the earlier turns.
         self._key = digest(self._key + repr(outcome.lines)) if outcome.lines else self._key
@@ -90,7 +90,7 @@ class Conversation:
             entries = [entry for entry in entries if new or entry[1].intended != ALLOW or entry[1].gaps]
             if entries and self._shared.logged.put(f"{self.session} {name} {self._met[name]}", True):
                 self._shared.write(entries)
-        self._shared.outcomes.put(self._key, outcome, outcome.size)
+        self._shared.keep(self._key, outcome)
         return outcome
 
     def _read(self, passage: Passage, new: bool) -> tuple[Outcome, list[Entry]]:

@@ -92,7 +92,7 @@ class Exchange:
             lines, judged = self._conversation.store.everything(), self._judged.values()
             passed = [call for call, reason in judged if not reason]
             earlier = Earlier(self._conversation.session, lines, passed, [each for each in judged if each[1]])
-            size = size_of(lines) + 3 * sum(map(len, self._judged))
+            size = size_of(lines) + sum(3 * len(identity) + 600 for identity in self._judged)
             self._shared.earlier.put(f"{self._caller.client} {name}", earlier, size)
 
     def _prepare(self, request: Json) -> bytes | None:

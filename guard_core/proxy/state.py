@@ -26,6 +26,7 @@ Entry = tuple[dict[str, Any], Verdict]  # for the log
 
 # These depend on the clock or on what was printed, and a session must follow from its conversation alone.
 _LEFT_OUT = ("host", "shown")
+_HOLDER_BYTES = 600  # an object with its lists, when they are empty
 
 log = logging.getLogger("airlock")
 
@@ -54,7 +55,10 @@ class Outcome:
 
     @property
     def size(self) -> int:
-        return size_of(self.lines) + len(self.note) + 200 * (len(self.edits) + len(self.ids))
+        return size_of(self.lines) + len(self.note) + 200 * (len(self.edits) + len(self.ids) + len(self.gaps))
+
+
+_QUIET = Outcome()
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ class Earlier:
 
 
 def size_of(lines: Lines) -> int:
-    return sum(len(each) + 150 for each in lines.values())
+    return _HOLDER_BYTES + sum(len(each) + 150 for each in lines.values())
 
 
 class Shared:
@@ -77,15 +81,22 @@ class Shared:
         self.options = options
         self.cwd = os.getcwd()
         self.disk = DiskStore(folder)
-        self.outcomes: Cache[Outcome] = Cache(24 << 20)
-        self.earlier: Cache[Earlier] = Cache(16 << 20)
-        self.logged: Cache[bool] = Cache(4 << 20)
+        self.outcomes: Cache[Outcome] = Cache(8 << 20)
+        self.earlier: Cache[Earlier] = Cache(8 << 20)
+        self.logged: Cache[bool] = Cache(1 << 20)
         self.bursts = Bursts(policy)
         self._allowances = Allowances(folder)
         self.for_past_calls = _changed(policy, align_backend="off")  # they have run: only their facts matter
         # A host's reminders read just like planted orders to the learned detector, and come every few turns.
         self.for_reminders = _changed(policy, learned=False)
         self.for_scans = _changed(policy, alignment=False, egress=False)
+
+    def keep(self, key: str, outcome: Outcome) -> None:
+        """Most steps come to nothing, and those share one outcome."""
+        if outcome == _QUIET:
+            self.outcomes.put(key, _QUIET)
+        else:
+            self.outcomes.put(key, outcome, outcome.size)
 
     def is_off(self) -> bool:
         return self.policy.disable or (self.policy.may_pause and self.disk.paused())
