@@ -7,8 +7,8 @@ from guard_core.detect.rules import Rule
 from guard_core.verdict import DOUBTFUL
 
 UNSCANNED = Rule("ingress.unscanned", "Part of the text lay past a limit of size, nesting or time.")
-LONGEST_QUOTE = 2000
+_QUOTED = 2000
 
 
 def unscanned(text: str, start: int, end: int) -> Passage:
-    return Passage(UNSCANNED, DOUBTFUL, start, end, text[start : min(end, start + LONGEST_QUOTE)])
+    return Passage(UNSCANNED, DOUBTFUL, start, end, text[start : min(end, start + _QUOTED)])

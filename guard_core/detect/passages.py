@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from guard_core.detect.rules import Rule
 
 MOST_PASSAGES = 500  # of each severity; past it the closest are joined, so that none is dropped
+LONGEST_QUOTE = 200_000  # of joined passages; every later step would copy more
 
 
 class Passage:
@@ -111,7 +112,7 @@ def _as_one(group: list[Passage], text: str) -> Passage:
             rewritten += (between, (passage.replacement or "") if passage.start >= end else "")
             end = passage.end
     named = min(group, key=lambda passage: passage.rule.vagueness)
-    named.start, named.end, named.quote = group[0].start, end, "".join(quotes)
+    named.start, named.end, named.quote = group[0].start, end, "".join(quotes)[:LONGEST_QUOTE]
     if named.replacement is not None:
         named.replacement = "".join(rewritten)
     return named
