@@ -83,7 +83,7 @@ def _diagnose() -> Iterator[Check]:
         return
     yield Check("OpenClaw plugin", "ok", f"{__version__} is loaded, with its hooks and grants")
     yield probe_plugin(Path(report["plugin"]["rootDir"]))
-    port = openclaw.query("config", "get", f"plugins.entries.{PLUGIN_ID}.config.port")
+    port = at(openclaw.query("config", "get", "plugins.entries"), f"{PLUGIN_ID}.config.port")
     yield probe_port(port or load_settings(state_dir()).policy.sidecar_port)
     present = openclaw.query("config", "get", "security.installPolicy")
     if at(present, "enabled") and at(present, "exec.command") == str(_policy_program()):
