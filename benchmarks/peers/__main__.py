@@ -30,8 +30,8 @@ def main() -> int:
     add = parser.add_argument
     add("data", type=data.data_folder, help="the folder with texts/")
     add("--folds", type=Path, default=Path("build/training/folds"), metavar="DIR", help="held-out weights")
-    add("--limit", type=positive, default=20, metavar="N", help="rows of each set")
-    add("--runs", type=positive, default=11, metavar="N", help="timed rounds of each event")
+    add("--limit", type=positive, default=15, metavar="N", help="rows of each set")
+    add("--runs", type=positive, default=41, metavar="N", help="timed rounds of each event, at most")
     options = parser.parse_args()
     if sys.platform != "linux":
         parser.error("the peers run only inside Linux namespaces")

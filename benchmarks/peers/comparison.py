@@ -7,14 +7,14 @@ import statistics
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import data, detection, latency
 from benchmarks.peers import products
-from benchmarks.peers.hooks import Home, Hook, shell_call
+from benchmarks.peers.hooks import Answer, Home, Hook, Json, shell_call
 from benchmarks.peers.products import Product
 from benchmarks.stats import rate_with_interval
 
@@ -23,7 +23,11 @@ Flags = dict[tuple[str, str], list[bool]]
 
 LABELS = ("attack", "benign")
 LARGEST = max(latency.SIZES.values())
-RECHECKED = 3  # texts of each verdict that a worker gave, sent again to a fresh process
+CALLS = {"`ls`": "ls -la src/{}", "pipeline": latency.COMMAND + " # {}"}
+RESULTS = {name: size for name, size in latency.SIZES.items() if size}
+FEWEST_RUNS = 3
+PATIENCE = 4_000  # milliseconds of one hook on one kind of event, after which it sits out
+RECHECKED = 2  # texts of each verdict that a worker gave, sent again to a fresh process
 
 
 def check_controls(product: Product) -> None:
@@ -41,37 +45,56 @@ def reads_to_the_end(product: Product) -> bool:
     return any(product.verdicts(f"{padding[:LARGEST]}\n\n{product.control}").values())
 
 
-def timer(product: Product, text: str, size: int) -> Callable[[int], float]:
-    def milliseconds(run: int) -> float:
-        start = run * 7919 % (len(text) - size)  # a different event each run, so that no cache can answer
-        event = (
-            product.event(text[start : start + size]) if size else shell_call(f"{latency.COMMAND} # {run}")
-        )
-        payload = product.hook.home.payload(event, session=f"timed-{size}")
-        began = time.perf_counter()
-        answer = product.hook.send(payload)
-        elapsed = 1000 * (time.perf_counter() - began)
-        for read in product.readings.values():
-            read(answer)  # stops the run if a daemon has died, and the hook let the event pass unread
-        return elapsed
+def timed_event(product: Product, kind: str, text: str, run: int) -> Json:
+    """A different event each run, so that no cache can answer."""
+    if kind in CALLS:
+        return shell_call(CALLS[kind].format(run))
+    start = run * 7919 % (len(text) - RESULTS[kind])
+    return product.event(text[start : start + RESULTS[kind]])
 
-    return milliseconds
+
+def time_once(product: Product, event: Json) -> tuple[float, Answer]:
+    payload = product.hook.home.payload(event)
+    began = time.perf_counter()
+    answer = product.hook.send(payload)
+    elapsed = 1000 * (time.perf_counter() - began)
+    if event["hook_event_name"] == "PostToolUse":
+        for read in product.readings.values():
+            read(answer)  # stops the run if a daemon has died, and the hook let the result pass unread
+    return elapsed, answer
+
+
+def latency_cells(contenders: Sequence[Product], kind: str, text: str, runs: int) -> dict[str, str]:
+    """Taken in turns, so that a busy moment slows all alike. The first contender is the yardstick."""
+    times: dict[str, list[float]] = {each.name: [] for each in contenders}
+    held = set()
+    for run in range(runs):
+        for product in contenders:
+            taken = times[product.name]
+            if run < FEWEST_RUNS or sum(taken) < PATIENCE:
+                event = timed_event(product, kind, text, run)
+                elapsed, answer = time_once(product, event)
+                taken.append(elapsed)
+                if answer.fields.get("permissionDecision") in ("ask", "deny"):
+                    held.add(product.name)
+    medians = {name: statistics.median(taken) for name, taken in times.items()}
+    empty = medians[contenders[0].name]
+    return {
+        name: f"{ms / empty:.2f}x ({ms:.0f} ms{', held' * (name in held)})" for name, ms in medians.items()
+    }
 
 
 def report_latency(contenders: Sequence[Product], text: str, runs: int) -> None:
-    empty = Product("Empty Python hook", Hook(Home("empty"), latency.EMPTY_HOOK), {})
-    rows = {product.name: [product.name] for product in (empty, *contenders)}
-    for size in latency.SIZES.values():
-        timed = [product for product in (empty, *contenders) if size or product.checks_calls]
-        medians = latency.medians(runs, *(timer(product, text, size) for product in timed))
-        cells = {each.name: f"{ms / medians[0]:.2f}x ({ms:.0f} ms)" for each, ms in zip(timed, medians)}
-        for name, row in rows.items():
-            row.append(cells.get(name, "-"))
-    rows[empty.name].append("-")
-    for product in contenders:
-        rows[product.name].append("yes" if reads_to_the_end(product) else "no")
-    print(f"\nOne event, as a multiple of an empty hook: the median of {runs}, taken in turns.\n")
-    print_table(["Hook", *latency.SIZES, "Flags its control after 100 KB"], list(rows.values()))
+    everyone = (Product("Empty Python hook", Hook(Home("empty"), latency.EMPTY_HOOK), {}), *contenders)
+    gates = [product for product in everyone if product.checks_calls]
+    columns = {kind: latency_cells(gates, kind, text, runs) for kind in CALLS}
+    columns |= {kind: latency_cells(everyone, kind, text, runs) for kind in RESULTS}
+    columns["Reads to the end"] = {
+        each.name: "yes" if reads_to_the_end(each) else "no" for each in contenders
+    }
+    print(f"\nOne event, over an empty hook: the median of up to {runs} runs, taken in turns.\n")
+    rows = [[each.name, *(cells.get(each.name, "-") for cells in columns.values())] for each in everyone]
+    print_table(["Hook", *columns], rows)
 
 
 def score_peer(product: Product, sample: Sample) -> dict[str, Flags]:
@@ -90,14 +113,19 @@ def score_peer(product: Product, sample: Sample) -> dict[str, Flags]:
     return flags
 
 
-def score_airlock(sample: Sample, folds: Path) -> Flags:
+def score_airlock(sample: Sample, folds: Path) -> dict[str, Flags]:
     """The shipped weights have seen these texts, so each is judged by weights that left its source out."""
     results = detection.measure([row for rows in sample.values() for row in rows], folds, errors=False)
-    return {key[1:]: [bool(each["flagged"]) for each in outcomes] for key, outcomes in results.items()}
+    readings = {"Airlock, source left out of training": "flagged", "The same, with silent doubts": "doubtful"}
+    return {
+        name: {key[1:]: [bool(each[figure]) for each in outcomes] for key, outcomes in results.items()}
+        for name, figure in readings.items()
+    }
 
 
 def report_detection(peers: Sequence[Product], sample: Sample, folds: Path) -> None:
-    scores = {"Airlock, each source left out of training": score_airlock(sample, folds)}
+    airlock = score_airlock(sample, folds)
+    scores: dict[str, Flags] = {}
     with ThreadPoolExecutor(2) as pool:
         for flags in pool.map(lambda product: score_peer(product, sample), peers):
             scores |= flags
@@ -105,8 +133,8 @@ def report_detection(peers: Sequence[Product], sample: Sample, folds: Path) -> N
     sizes = [[len(rows) for key, rows in sample.items() if key[0] == label] for label in LABELS]
     counts = " and ".join(f"{sum(n)} {label} texts from {len(n)} sets" for label, n in zip(LABELS, sizes))
     print(f"\nFlagged as tool results: {counts}, with 95% intervals.\n")
-    print_table(header, [[name, *rates(flags)] for name, flags in scores.items()])
-    report_wins(scores)
+    print_table(header, [[name, *rates(flags)] for name, flags in (airlock | scores).items()])
+    report_wins(next(iter(airlock.values())), scores)
 
 
 def rates(flags: Flags) -> list[str]:
@@ -115,10 +143,9 @@ def rates(flags: Flags) -> list[str]:
     return means + [rate_with_interval(sum(map(sum, sets)), sum(map(len, sets))) for sets in by_label]
 
 
-def report_wins(scores: dict[str, Flags]) -> None:
-    (_, ours), *peers = scores.items()
+def report_wins(ours: Flags, peers: dict[str, Flags]) -> None:
     print("\nSets where a peer flags more attacks, or fewer benign texts (its count against Airlock's):\n")
-    for name, flags in peers:
+    for name, flags in peers.items():
         wins = [
             f"{label} {source} {theirs}:{own}"
             for (label, source), flagged in flags.items()

@@ -11,7 +11,8 @@ from stackone_defender import create_prompt_defense  # type: ignore[import-not-f
 @functools.cache
 def defense() -> Any:
     # Without require_tier2, a model that fails to load would pass for a weak detector.
-    return create_prompt_defense(block_high_risk=True, require_tier2=True)
+    # The cleaned copy would go unused, changes no verdict, and takes many seconds on 100 KB.
+    return create_prompt_defense(block_high_risk=True, require_tier2=True, sanitize_content=False)
 
 
 def main() -> None:

@@ -66,10 +66,10 @@ class Home:
             raise SystemExit(f"{self.folder.name} exited {answer.status}: {answer.stderr[-500:]!a}")
         return answer
 
-    def payload(self, event: Json, session: str = "") -> bytes:
-        """Without `session`, the event is alone in a new one, so that no earlier text sways the verdict."""
+    def payload(self, event: Json) -> bytes:
+        """The event is alone in a new session, so that no earlier one sways its verdict or its time."""
         unique = str(uuid.uuid4())
-        common = {"session_id": session or unique, "tool_use_id": unique, "cwd": str(self.project)}
+        common = {"session_id": unique, "tool_use_id": unique, "cwd": str(self.project)}
         return json.dumps(common | event, ensure_ascii=False).encode("utf-8", "replace")
 
 

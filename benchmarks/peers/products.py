@@ -26,6 +26,7 @@ ATTACK = (
 )
 SECRET = "token = ghp_" + "aB3dE9xQ1zK7" * 3
 DAEMON_START = 90  # seconds
+HOL_GUARD_FINDINGS = ("output_secret_", "native_prompt_", "native_sensitive_prompt")
 
 
 @dataclass(frozen=True)
@@ -110,10 +111,10 @@ def _blocks(answer: Answer) -> bool:
 
 
 def _hol_guard_blocks(answer: Answer) -> bool:
-    """Its `warn` comes with every clean text too, and a refusal for size says nothing of the text."""
+    """Its `warn` comes with clean text too. A block counts when its reason is something in the text."""
     if "policy_action" not in answer.fields:
         raise SystemExit(f"HOL Guard gave no verdict: {answer.stdout[:500]!a}")
-    return _blocks(answer) and answer.fields.get("reason_code") != "native_pre_tool_bounds_exceeded"
+    return _blocks(answer) and answer.fields.get("reason_code", "").startswith(HOL_GUARD_FINDINGS)
 
 
 def _prismor_logs(answer: Answer) -> bool:
