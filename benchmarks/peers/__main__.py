@@ -38,8 +38,8 @@ def main() -> int:
     if not all(sources.fold_weights(options.folds, fold).exists() for fold in range(len(sources.FOLDS))):
         parser.error(f"{options.folds} lacks held-out weights: `python -m benchmarks.detection` trains them")
     for name, requirements in REQUIREMENTS.items():
-        python_env(name, *requirements)
-    unshare, ip = system_program("unshare", "util-linux"), system_program("ip", "iproute2")
+        python_env(name, *requirements)  # type: ignore[no-untyped-call]
+    unshare, ip = system_program("unshare", "util-linux"), system_program("ip", "iproute2")  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as scratch:
         arguments = (options.data.resolve(), options.folds.resolve(), options.limit, options.runs)
         comparison = (sys.executable, "-u", "-m", "benchmarks.peers.comparison", *map(str, arguments))

@@ -24,7 +24,7 @@ class Answer(NamedTuple):
     @property
     def fields(self) -> Json:
         fields: Json = json.loads(self.stdout or "{}")
-        return fields | fields.get("hookSpecificOutput", {})
+        return {**fields, **fields.get("hookSpecificOutput", {})}
 
 
 def mcp_result(text: str) -> Json:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,7 @@ class Product:
 
     name: str
     hook: Hook
-    readings: dict[str, Callable[[Answer], bool]]
+    readings: Mapping[str, Callable[[Answer], bool]]
     event: Callable[[str], Json] = mcp_result
     worker: Worker | None = None
     control: str = ATTACK  # a text that it is known to flag
