@@ -10,7 +10,7 @@ from pathlib import Path
 
 from guard_core.backends import MODELS_FILE, models
 from guard_core.backends.installed import LayerError, record
-from guard_core.cli import _in_agents_shell, inputs
+from guard_core.cli import in_agents_shell, inputs
 from guard_core.cli.output import Progress, plural, say
 from guard_core.config import state_dir
 from guard_core.errors import InputError
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 def _check_may_change() -> None:
     if record(state_dir(), MODELS_FILE).get("version", models.MODELS_VERSION) != models.MODELS_VERSION:
         raise InputError(f"{MODELS_FILE} was written by a newer Airlock: upgrade this one")
-    if models.entries(state_dir()) and _in_agents_shell():
+    if models.entries(state_dir()) and in_agents_shell():
         raise InputError("changing the model is for people, and this is an agent's shell")
 
 
