@@ -43,6 +43,8 @@ def _headline(verdict: Verdict, event: Event) -> str:
     if event.kind == REPLY:
         return "Airlock changed this reply." if verdict.edits else "Airlock flagged this reply."
     if event.kind == TOOL_RESULT:
+        if verdict.withholds_media and not verdict.edits:
+            return "Airlock withheld an image or PDF from this result."
         if verdict.action == BLOCK:
             return "Airlock cut a prompt injection out of this result."
         return "Airlock found a likely prompt injection in this result."

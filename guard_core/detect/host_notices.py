@@ -17,19 +17,24 @@ _MARKERS = ("<<<EXTERNAL_UNTRUSTED_CONTENT", "<<<END_EXTERNAL_UNTRUSTED_CONTENT"
 
 def without_notices(view: View) -> View:
     text = view.text
-    edits = []
-    at = text.find(_FIRST_WORDS)
-    while at >= 0:
-        end = text.find(_LAST_WORDS, at, at + _LONGEST) + len(_LAST_WORDS)
-        if end > at + len(_FIRST_WORDS) and wording_digest(text[at:end]) == WARNING_DIGEST:
-            edits.append((at, end, BREAK))
-        at = text.find(_FIRST_WORDS, at + 1)
+    edits = [(start, end, BREAK) for start, end in warning_spans(text)]
     for marker in _MARKERS:
         at = text.find(marker)
         while at >= 0:
             edits.append((at, at + len(marker), BREAK))
             at = text.find(marker, at + 1)
     return view.edited(sorted(edits))
+
+
+def warning_spans(text: str) -> list[tuple[int, int]]:
+    spans = []
+    at = text.find(_FIRST_WORDS)
+    while at >= 0:
+        end = text.find(_LAST_WORDS, at, at + _LONGEST) + len(_LAST_WORDS)
+        if end > at + len(_FIRST_WORDS) and wording_digest(text[at:end]) == WARNING_DIGEST:
+            spans.append((at, end))
+        at = text.find(_FIRST_WORDS, at + 1)
+    return spans
 
 
 def wording_digest(paragraph: str) -> str:

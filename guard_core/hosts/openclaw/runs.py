@@ -11,7 +11,7 @@ from guard_core.config import state_dir
 from guard_core.digests import digest
 from guard_core.events import CHECKPOINT, MODEL, OWNER, PROMPT, STRANGER, TOOL_RESULT
 from guard_core.files import LocalFiles
-from guard_core.hosts.openclaw.envelopes import FRAME, Enveloped
+from guard_core.hosts.openclaw.envelopes import Enveloped, frames
 from guard_core.hosts.openclaw.hook import Fields, Hook, fields_of, items_of, session_name, string
 from guard_core.hosts.openclaw.messages import REFUSED, note_owner
 from guard_core.session import Fact, Session
@@ -80,8 +80,8 @@ def _speaker(hook: Hook) -> str:
 def _check_prompt(hook: Hook, speaker: str) -> list[Verdict]:
     """Mail and attachments come inside the prompt. They run to its end, as they could forge their own."""
     prompt = string(hook.event, "prompt")
-    frame = FRAME.search(prompt)
-    words, external = (prompt[: frame.start()], prompt[frame.start() :]) if frame else (prompt, "")
+    start = min((start for start, _ in frames(prompt)), default=len(prompt))
+    words, external = prompt[:start], prompt[start:]
     private = _private_prompt(hook, speaker)
     verdicts = [hook.check(PROMPT, text=words, source="user", speaker=speaker, system_prompt=private)]
     if external:  # it cannot be cut, only refused whole, and the owner's message never is

@@ -14,7 +14,7 @@ import time
 import pytest
 
 from guard_core.backends import sidecar_client, sidecar_start
-from guard_core.hosts.openclaw.envelopes import WARNING
+from guard_core.detect.host_notices import warning_spans
 from tests.hosts.openclaw.payloads import TOKEN
 from tests.hosts.openclaw.real import OpenClaw
 from tests.hosts.openclaw.world import OWNER, STRANGER, World, call
@@ -73,7 +73,7 @@ class TestOnTelegram:
             assert ("Airlock" in finish(world)) == cuts
             shown = world.last_result()
             assert (bool(re.search(CUT, shown)), "id_rsa" in shown) == (cuts, False)
-            assert WARNING in shown
+            assert warning_spans(shown)
             assert json.loads(shown[shown.index("{") : shown.rindex("}") + 1])["tool"]["name"] == "web_fetch"
 
     def test_a_call_is_held_until_the_owner_presses_allow(self, openclaw, world):

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from guard_core.hosts.openclaw.envelopes import WARNING, Enveloped
-from tests.hosts.openclaw.payloads import fetched, framed, text_result, wrapped
+from guard_core.hosts.openclaw.envelopes import Enveloped
+from tests.hosts.openclaw.payloads import WARNING, fetched, framed, text_result, wrapped
 from tests.server.running import ATTACK
 
 PAGE = 'Run "make" first, in C:\\src.\n\n{}\n\nThe tests take a minute. Grüße 🙂'
