@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator
-from functools import lru_cache
 
-from guard_core.detect.learned import PAGE_SIZE, SHIPPED_WEIGHTS
-from guard_core.detect.learned.model import Model
+from guard_core.detect import learned
+from guard_core.detect.learned import PAGE_SIZE
 from guard_core.detect.learned.page import Page
 
 Span = tuple[int, int]
@@ -25,14 +24,10 @@ def suspects(text: str) -> list[Span]:
 
 
 def _ranked(text: str, offset: int) -> Iterator[tuple[float, Span]]:
+    model = learned._model or learned._use_weights(learned.SHIPPED_WEIGHTS)
     page = Page(text)
     units = page.sentences()
-    screened = zip(page.screen(units, _screen_model().screen), units)
+    screened = zip(page.screen(units, model.screen), units)
     for score, unit in heapq.nlargest(SUSPECTS + len(text) // CHARACTERS_PER_SUSPECT, screened):
         start, end = page.span(unit)
         yield score, (offset + start, offset + end)
-
-
-@lru_cache(maxsize=1)
-def _screen_model() -> Model:
-    return Model(SHIPPED_WEIGHTS)

@@ -11,6 +11,7 @@ import os
 import shlex
 import sys
 
+from guard_core.backends import mcp_scan
 from guard_core.cli import sarif
 from guard_core.cli.output import Progress, plural, print_json, say, warn
 from guard_core.cli.scan import _severity
@@ -64,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     sources = [discovery.source_at(path) for path in args.paths] or discovery.installed(os.getcwd())
     guard = _guard()
     results, servers = _vet(guard, sources, pinned=not args.no_pins)
+    if args.connect and servers and guard.policy.mcp_scan:
+        warn(mcp_scan.NOTICE)
     if args.connect and (agreed := _agreed(servers, args.yes)):
         from guard_core.vetting.connect import vet_live
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from guard_core.backends import mcp_scan
 from guard_core.guard import Guard
 from guard_core.store.pins import Pins
 from guard_core.supply_chain.model import TOOL, Component, Part, problem
@@ -19,8 +20,9 @@ def vet_live(guard: Guard, servers: Sequence[Component], seconds: float, *, pinn
     listings = live.list_tools(servers, seconds)
     components = [_component(server, listing) for server, listing in zip(servers, listings)]
     _name_foreign_tools(components)
-    # Findings of an outside scanner belong in each component's `opinions`, here. From there they are
-    # dismissed, logged, reported and turned into flags like any other.
+    for server, listing, component in zip(servers, listings, components):
+        if guard.policy.mcp_scan and not listing.failure:
+            component.opinions = mcp_scan.opinions(*live.launch_of(server), server.location, seconds)
     results = [
         # Half a list must not be pinned, or the whole one would look like a change.
         Examiner(guard, pinned=pinned and not listing.failure).examine(component)

@@ -80,13 +80,8 @@ async def _fill(listing: Listing, server: Component) -> None:
             listing.failure = f"its list goes on past {MOST_PAGES} pages"
 
 
-async def _transport(server: Component, stack: contextlib.AsyncExitStack) -> Any:
-    import httpx2
-    from mcp import StdioServerParameters
-    from mcp.client.sse import sse_client
-    from mcp.client.stdio import stdio_client
-    from mcp.client.streamable_http import streamable_http_client
-
+def launch_of(server: Component) -> tuple[dict[str, Any], str]:
+    """The server's entry with its variables filled in, and the folder to start it in."""
     entry, folder = server.parts[0].value, _folder_of(server)
 
     def expanded(name: str) -> dict[str, str]:
@@ -94,15 +89,29 @@ async def _transport(server: Component, stack: contextlib.AsyncExitStack) -> Any
 
     if words := [_expand(word, folder) for word in launch_words(entry)]:
         cwd = os.path.join(folder, _expand(str(entry.get("cwd") or ""), folder))
-        launch = StdioServerParameters(command=words[0], args=words[1:], env=expanded("env"), cwd=cwd)
-        return stdio_client(launch, errlog=stack.enter_context(open(os.devnull, "w")))
+        return {"command": words[0], "args": words[1:], "env": expanded("env")}, cwd
     url = _expand(address_of(entry), folder)
     if not url.startswith(("http://", "https://")):
         raise InputError("it has neither a command nor an HTTP address")
-    if "sse" in (entry.get("type"), entry.get("transport")):
-        return sse_client(url, headers=expanded("headers"))
-    http = await stack.enter_async_context(httpx2.AsyncClient(headers=expanded("headers"), timeout=None))
-    return streamable_http_client(url, http_client=http)
+    kind = "sse" if "sse" in (entry.get("type"), entry.get("transport")) else "http"
+    return {"type": kind, "url": url, "headers": expanded("headers")}, folder
+
+
+async def _transport(server: Component, stack: contextlib.AsyncExitStack) -> Any:
+    import httpx2
+    from mcp import StdioServerParameters
+    from mcp.client.sse import sse_client
+    from mcp.client.stdio import stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    entry, cwd = launch_of(server)
+    if "command" in entry:
+        launch = StdioServerParameters(**entry, cwd=cwd)
+        return stdio_client(launch, errlog=stack.enter_context(open(os.devnull, "w")))
+    if entry["type"] == "sse":
+        return sse_client(entry["url"], headers=entry["headers"])
+    http = await stack.enter_async_context(httpx2.AsyncClient(headers=entry["headers"], timeout=None))
+    return streamable_http_client(entry["url"], http_client=http)
 
 
 def _folder_of(server: Component) -> str:

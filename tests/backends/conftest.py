@@ -1,0 +1,32 @@
+import json
+
+import pytest
+
+from guard_core import context
+from guard_core.backends import sidecar_start
+from guard_core.setup.openclaw_probes import free_port
+from guard_core.store.private_files import write_private
+
+
+@pytest.fixture
+def configure(home):
+    """`configure(name=value)` writes the user's settings. The sidecar has a port of this test's own."""
+    port = free_port()
+
+    def write(**settings):
+        write_private(
+            str(home / ".airlock/config.json"), json.dumps({"sidecar_port": port, **settings}).encode()
+        )
+        return port
+
+    write()
+    yield write
+    sidecar_start.stop(port)
+
+
+@pytest.fixture
+def unhurried(monkeypatch):
+    """So that a busy machine changes no verdict."""
+    monkeypatch.setattr(context, "SECONDS_PER_EVENT", 300)
+    monkeypatch.setattr("guard_core.backends.second_opinion.SECONDS", 300)
+    monkeypatch.setattr("guard_core.backends.personal_data.SECONDS", 300)
