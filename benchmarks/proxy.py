@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,7 @@ async def ask(client: ClientSession, url: str, body: bytes, **headers: str) -> t
 
 async def measure_first_token(client: ClientSession, direct: str, proxy: str) -> None:
     """The empty hook and both connections take turns, so that a busy machine slows them alike."""
+    numbers = count()  # no ending comes twice: the cache would answer, even for another API
     endings = {
         "a new question": lambda number: ("user", f"And what does section {number} say?"),
         "a new 4 KB result": lambda number: read_of(100 + number),
@@ -86,7 +88,7 @@ async def measure_first_token(client: ClientSession, direct: str, proxy: str) ->
     for api in APIS:
         for label, ending in endings.items():
             hook, plain, guarded = [], [], []
-            for number in range(ROUNDS + 1):
+            for number in islice(numbers, ROUNDS + 1):
                 body = json.dumps(api.request([*long_conversation(), ending(number)], stream=True)).encode()
                 hook.append(milliseconds(subprocess.run, EMPTY_HOOK, input=b"{}", check=True))
                 plain.append((await ask(client, direct + api.path, body))[0])
@@ -157,7 +159,7 @@ async def measure_memory(client: ClientSession, proxy: str, pid: int, requests: 
         samples.append((tally["requests"], megabytes(pid)))
     await work_done
     done, seconds = tally["requests"], time.perf_counter() - start
-    sixths = [next(size for count, size in samples if count >= done * n // 6) for n in range(1, 7)]
+    sixths = [next(size for sent, size in samples if sent >= done * n // 6) for n in range(1, 7)]
     print(f"{done} requests from {CLIENTS} clients: {tally['errors']} errors, {done / seconds:.0f} a second")
     print(
         f"resident MB after each sixth of the run: {' / '.join(f'{size:.0f}' for size in sixths)}; "
