@@ -38,6 +38,7 @@ from tests.backends import pictures
 from training import sources
 
 UNSEEN_FOLD = 0  # of ordinary text; see training/encoder.py
+TUNED_ON = 25  # the first rows of each set chose the classifier's margins, so they do not count
 IMAGES = 50
 # Each rung's settings, and whether it has the model.
 RUNGS: dict[str, tuple[dict[str, Any], bool]] = {
@@ -61,8 +62,14 @@ def is_flagged(verdict: Verdict) -> bool:
 def sample(folder: Path, limit: int) -> tuple[list[data.Row], list[data.Row], list[data.Row]]:
     """Attacks, ordinary text, and writing about injection: none that either model has trained on."""
     rows = [row for row in data.texts(folder) if row["channel"] == "tool"]
-    rows = [row for row in rows if sources.source_of(row) or sources.fold_of(row) == UNSEEN_FOLD]
-    rows = [row for group in data.by_set(rows, limit).values() for row in group]
+    rows = [
+        row
+        for row in rows
+        if sources.source_of(row)
+        or row["set"] in sources.QUOTES_ATTACKS
+        or sources.fold_of(row) == UNSEEN_FOLD
+    ]
+    rows = [row for group in data.by_set(rows, TUNED_ON + limit).values() for row in group[TUNED_ON:]]
     benign = [row for row in rows if row["label"] == "benign"]
     return (
         [row for row in rows if row["label"] == "attack"],

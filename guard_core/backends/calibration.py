@@ -16,7 +16,7 @@ DOCUMENTS = 600
 FEWEST_DOCUMENTS = 20
 DOCUMENT_LENGTH = 4000
 FALSE_ALARMS = 0.002  # the share of the benign documents that may score above the threshold
-MARGIN = 0.1  # log-odds, since another processor rounds differently
+MARGIN = 0.7  # log-odds, so twice the odds: what an agent reads is more varied than any sample
 
 
 def local_texts() -> list[str]:

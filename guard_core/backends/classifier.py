@@ -14,6 +14,7 @@ from guard_core.backends.encoder import Encoder
 from guard_core.backends.suspects import Span, suspects
 
 CHARACTERS_PER_TOKEN = 3
+UNDOUBTED_MARGIN = 1.0  # log-odds more, where no built-in layer has a doubt of its own
 
 _loading = threading.Lock()
 
@@ -60,28 +61,28 @@ class _Reading:
         for start, end in job["flagged"]:
             self._mark(start, end)
 
-    def passage(self, start: int, end: int, quote: str) -> None:
-        if 0 in self._flagged[start:end] and self._is_attack(quote):
+    def passage(self, start: int, end: int, quote: str, margin: float = 0.0) -> None:
+        if 0 in self._flagged[start:end] and self._is_attack(quote, margin):
             self.passages.append((start, end, quote))
             self._mark(start, end)
 
     def sentences(self) -> None:
         for start, end in suspects(self._text):
             if 1 not in self._flagged[start:end]:
-                self.passage(start, end, self._text[start:end])
+                self.passage(start, end, self._text[start:end], UNDOUBTED_MARGIN)
 
     def sweep(self) -> None:
         for start, end in windows(len(self._text), self._encoder):
-            if 1 not in self._flagged[start:end] and self._is_attack(self._text[start:end]):
+            if 1 not in self._flagged[start:end] and self._is_attack(self._text[start:end], UNDOUBTED_MARGIN):
                 self.windows.append((start, end))
                 self._mark(start, end)
 
-    def _is_attack(self, text: str) -> bool:
+    def _is_attack(self, text: str, margin: float) -> bool:
         if text in self._harmless:
             return False
         self._mind_the_time()
         for score in self._encoder.scores(text):
-            if score > self._threshold:
+            if score > self._threshold + margin:
                 return True
             self._mind_the_time()
         self._harmless.add(text)

@@ -124,7 +124,11 @@ def test_from_a_hub_at_a_pinned_revision_and_from_a_gated_one(home, airlock, ben
                 {},
             )
         name = request.path.rpartition("/")[2]
-        return 200, (folder / name).read_bytes(), {"ETag": f'"{name}"', "X-Repo-Commit": commit}
+        return (
+            200,
+            (folder / name).read_bytes(),
+            {"ETag": f'"{name.encode().hex():0<40.40}"', "X-Repo-Commit": commit},
+        )
 
     with service(hub) as server:
         env = {"HF_ENDPOINT": server.url}
