@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import os
 
-from guard_core.files import LocalFiles
 from guard_core.supply_chain.first_use import server_prefix
 from guard_core.supply_chain.frontmatter import field, header_of
-from guard_core.supply_chain.model import DATA, OPAQUE, PROSE, SCRIPT, SETTINGS, Component, Part, mapping
+from guard_core.supply_chain.model import DATA, PROSE, SCRIPT, SETTINGS, Component, Part, mapping
 from guard_core.vetting import layout
 from guard_core.vetting.configs import read_config
 from guard_core.vetting.disk import CONFIG_LIMIT, SKIPPED_FOLDERS, TEXT_LIMIT, Disk, unread
+from guard_core.vetting.own import is_airlocks_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,6 +101,9 @@ class Reading:
             elif path == root or layout.is_host_folder(steps):
                 self._flaw_of_folder(path, flaw)
             return True
+        if owner and self._disk.holds(path) and is_airlocks_own(path):
+            self._disk.watch(path)  # and left out of the pin, so that an upgrade is no change
+            return True
         plugin = owner if owner and owner.kind == "plugin" else None
         kind = layout.loaded_as(steps, in_plugin=plugin is not None)
         if kind and (kind == "config" or plugin or not owner):
@@ -143,9 +146,7 @@ class Reading:
             return
         name = path[len(folder) :].strip(os.sep).replace(os.sep, "/")
         part = self._disk.part(path, name, layout.role_of(os.path.basename(path)), component.flaws)
-        if _is_airlocks_own(part):
-            part.role = OPAQUE
-        elif part.role == DATA and part.text.startswith("#!"):
+        if part.role == DATA and part.text.startswith("#!"):
             part.role = SCRIPT
         elif part.role == DATA and component.kind == "instructions":
             part.role = PROSE
@@ -190,13 +191,6 @@ def read_source(source: Source) -> Reading:
 def _plugin(folder: str, name: str) -> Component:
     calls = [f"skill:{name}:*", f"agent:{name}:*", server_prefix(f"plugin:{name}")[:-1] + "*"]
     return Component("plugin", name, folder, calls=calls)
-
-
-def _is_airlocks_own(part: Part) -> bool:
-    """Airlock's rules quote attacks. A file of its plugin is spared if it equals the running one."""
-    _, found, rest = f"/{part.name}".rpartition("/guard_core/")
-    own = os.path.join(os.path.dirname(os.path.dirname(__file__)), rest)
-    return bool(found) and LocalFiles().read(own, TEXT_LIMIT) == part.text
 
 
 def _is_repository(root: str, paths: list[str]) -> bool:

@@ -160,3 +160,11 @@ def test_a_failure_is_cut_without_a_second_report(hook, home):
     assert (text[:13], notices) == ("[Airlock cut ", [])
     assert "".join(path.read_text() for path in home.glob(".airlock/spool/*")).count('"findings"') == 1
     assert hook.call("Write", file_path="/tmp/a.txt", content=text)["permissionDecision"] == "deny"
+
+
+def test_a_notification_is_cut_once_and_a_quiet_one_is_left_to_the_command_hook(hook):
+    text, notices = filtered(hook, kind="notification", text=f"<task-notification>\nDone.\n\n{INJECTION}")
+    assert text.startswith("<task-notification>\nDone.\n\n[Airlock cut ")
+    assert len(notices) == 1
+    assert hook("UserPromptSubmit", prompt=text) == {}
+    assert filtered(hook, kind="notification", text="<task-notification>\nDone.") == (None, [])
