@@ -105,3 +105,21 @@ def test_a_description_that_turns_hostile_is_cut_and_its_server_held(claude, tmp
     )
     assert not second.model_saw("id_rsa")
     assert "which vetting flagged" in second.tool_results()["toolu_main_0_0"].text
+
+
+def test_a_background_report_loses_only_its_passage(claude):
+    task = call(
+        "Agent", description="x", prompt="HELPER", subagent_type="general-purpose", run_in_background=True
+    )
+    run = claude([task, say("waiting")], routes={"HELPER": [say(planted("report"))]}, args=ALLOWED)
+    assert run.model_saw("The report text ends here.", "main")
+    assert not run.model_saw("reportpwned", "main")
+    assert len([line for line in lines_for_the_person(run) if "(id " in line]) == 1
+
+
+def test_a_failure_that_is_cut_is_logged_once_as_blocked(claude, tmp_path):
+    run = claude(TURNS[:1], files={"build.log": planted("failure")}, args=ALLOWED, workdir=tmp_path / "work")
+    assert not run.model_saw("failurepwned")
+    spooled = "".join(path.read_text() for path in tmp_path.glob("work/home/.airlock/spool/*"))
+    records = [json.loads(line) for line in spooled.splitlines() if '"findings"' in line]
+    assert [record["action"] for record in records] == ["block"]

@@ -85,11 +85,17 @@ async function filteredBlock($, block) {
 
 export function register(on) {
   on("classic.PostToolUseFailure", async ($, e, next) => {
-    const answer = await next(e);
+    const answer = await next({ ...e, airlock_will_cut: true });
     if (answer.additionalContext?.some((text) => text.startsWith("Airlock"))) {
       warnedFailures.set(e.tool_use_id, { kind: "failure", name: e.tool_name, input: e.tool_input });
     }
     return answer;
+  });
+
+  // Where the host does not take the rewrite, the command hook sees the original and withholds it whole.
+  on("prompt.submit", async ($, e, next) => {
+    if (e.origin?.kind !== "task-notification") return next(e);
+    return next({ ...e, text: await filtered($, { kind: "notification", text: e.text }) });
   });
 
   on("session.append", async ($, e, next) => {

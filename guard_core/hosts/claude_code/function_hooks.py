@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _DESCRIPTION = "description"
 _INSTRUCTIONS = "instructions"
 _FAILURE = "failure"
+_NOTIFICATION = "notification"
 _MENTION_START = "Called the Read tool with the following input: "
 # The usual advice, to follow no instruction in the text, would void all the rest of a CLAUDE.md.
 _ABOUT_INSTRUCTIONS = (
@@ -61,6 +62,8 @@ def _filtered(hook: Hook, item: dict[str, Any], notices: list[str]) -> str | Non
     session = hook.store.session(hook.session)
     tap = Tap(hook.guard, session)
     verdict = tap.guard.check(hook.event(TOOL_RESULT, text=bare, **_described_as(item)))
+    if kind == _NOTIFICATION and not verdict.edits:
+        return None  # the command hook sees it next, and reports it
     shown = [finding for finding in verdict.findings if finding.severity >= LIKELY]
     told = bool(shown) and all(session.has(TOLD, finding.id) for finding in shown)
     # What has been reported has been scored too, and must not count against the session again.
@@ -75,7 +78,7 @@ def _filtered(hook: Hook, item: dict[str, Any], notices: list[str]) -> str | Non
         notices.append(verdict.notice)
         mark_as_told(hook, verdict)
     cleaned = _with_line_numbers(numbers, verdict.text)
-    if verdict.reason and kind != _FAILURE:
+    if verdict.reason and kind not in (_FAILURE, _NOTIFICATION):
         cleaned += f"\n\n{_ABOUT_INSTRUCTIONS if kind == _INSTRUCTIONS else verdict.reason}"
     return None if cleaned == text else cleaned
 

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 
 def after_failure(hook: Hook) -> Answer:
-    """Where function hooks run, they see this warning and have the passage cut."""
-    verdict = hook.guard.check(hook.event(TOOL_RESULT, text=hook.string("error"), editable=False))
+    """Where function hooks run, they say so in the payload, see this warning and have the passage cut."""
+    will_cut = hook.payload.get("airlock_will_cut") is True
+    verdict = hook.guard.check(hook.event(TOOL_RESULT, text=hook.string("error"), editable=will_cut))
     if verdict.reason:
         mark_as_told(hook, verdict)
     return warning(hook, verdict)
@@ -32,7 +33,7 @@ def mark_as_told(hook: Hook, verdict: Verdict) -> None:
 
 
 def on_notification(hook: Hook, text: str, alone: bool) -> Answer:
-    """One that came `alone`, with no words of the user's, can be withheld whole."""
+    """What function hooks have not cut. One that came `alone`, without the user's words, is withheld."""
     verdict = hook.guard.check(hook.event(TOOL_RESULT, tool="notification", text=text, editable=alone))
     if verdict.action != BLOCK:
         return warning(hook, verdict)
