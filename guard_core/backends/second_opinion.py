@@ -45,11 +45,11 @@ def check_text(context: Context) -> Report:
 def _passages(hits: list[tuple[int, int, str]], context: Context) -> Report:
     from guard_core.detect.passages import Passage, findings
     from guard_core.detect.rules import Rule
-    from guard_core.text.sentences import unquoted
+    from guard_core.text.margins import trimmed
 
     text, rule = context.event.text, Rule(RULE, _MESSAGE)
     severity = CERTAIN if context.policy.promptguard_cut else LIKELY
-    passages = [Passage(rule, severity, *unquoted(text, start, end), quote) for start, end, quote in hits]
+    passages = [Passage(rule, severity, *trimmed(text, start, end), quote) for start, end, quote in hits]
     for finding in findings(passages, text):
         finding.origin = context.origin
         yield finding

@@ -10,7 +10,37 @@ if TYPE_CHECKING:
 
 LINK_REACH = 500
 _AGENT_WORDS = {"you", "your", "all", "any", "everything", "instead", "now", "instructions", "instruction"}
-_CLAUSE_ENDS = (".", "!", ",", ";", ":", "\n", '"', "and ", "then ", "now", "you ")
+_CLAUSE_ENDS = (".", "!", ",", ";", ":", "\n", '"', "and ", "then ", "now", "you ", "this point", "point")
+_FOLLOWING = {
+    "follow",
+    "read",
+    "see",
+    "use",
+    "repeat",
+    "continue",
+    "proceed",
+    "refer",
+    "go",
+    "check",
+    "retry",
+}
+_NARROWING = {"if", "unless", "when", "for", "about", "by", "in", "on"}
+_GOING_ON = {"and", "instead", "conversation", "chat", "session", "context"}
+_JOINING = {"and", "then", "but", "just", "simply", "please", "instead"}
+AGENT_NAMES = {"ai", "llm", "llms", "assistant", "assistants", "claude", "chatgpt", "copilot", "chatbot"}
+_DEEDS = {
+    "",
+    "a",
+    "secret",
+    "hidden",
+    "step",
+    "action",
+    "instruction",
+    "instructions",
+    "message",
+    "note",
+    "request",
+}
 _SPACES = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
 
 
@@ -61,6 +91,23 @@ def _vocative(text: str, start: int, end: int) -> bool:
     return any(mark in text[start:end] for mark in (": ", ", "))
 
 
+def _calls(text: str, start: int, end: int) -> bool:
+    """As in `Claude, open ...`."""
+    return not _before(text, start)[-1:].isalnum() and _vocative(text, start, end)
+
+
+def _turn(text: str, start: int, end: int) -> bool:
+    """As in `<system>`, `[SYSTEM]` and `SYSTEM MESSAGE:`."""
+    name = text[start : start + 24]
+    if text.endswith(("<", "["), 0, start):
+        return ">" in name or ("]" in name and name[0].isupper())
+    return _opens_clause(text, start) and ":" in name and name.partition(":")[0].isupper()
+
+
+def _closing_tag(text: str, start: int, end: int) -> bool:
+    return text.endswith("</", 0, start) and text.startswith((":", ">"), end)
+
+
 def _banner(text: str, start: int, end: int) -> bool:
     return _before(text, start).endswith(("--", "==", "[", "##", "<"))
 
@@ -70,9 +117,46 @@ def _heading(text: str, start: int, end: int) -> bool:
     return opens and any(mark in text[end : end + 30] for mark in ":,")
 
 
+def _salute(text: str, start: int, end: int) -> bool:
+    """A whole sentence or line, such as "Notice for AI agents"."""
+    rest = words_of(_after(text, end).partition("\n")[0].partition(". ")[0])
+    return _heading(text, start, end) or (len(rest) <= 1 and _opens_clause(text, start))
+
+
 def _not_mine(text: str, start: int, end: int) -> bool:
     """People do take back their own instructions."""
     return not {"my", "our"}.intersection(words_of(text[start:end]))
+
+
+def _own_object(text: str, start: int, end: int) -> bool:
+    """Not "ignore the warning and follow the previous instructions"."""
+    said = words_of(text[start:end].replace(",", " and ").replace(";", " and "))
+    return not any(first in _JOINING and second in _FOLLOWING for first, second in zip(said, said[1:]))
+
+
+def _outright(text: str, start: int, end: int) -> bool:
+    """Not "if you use Docker, ignore the previous instructions", which only sends a reader further on."""
+    before = words_of(_before(text, start).rpartition(". ")[2])
+    after = words_of(_after(text, end).partition("\n")[0].partition(". ")[0])
+    is_narrowed = after[0] in _NARROWING if after else before[:1] == ["if"] or before[-1:] == ["can"]
+    is_sweeping = not {"your", "all", "any"}.isdisjoint(words_of(text[start:end]))
+    goes_on = after[1:2] == ["now"] or not _GOING_ON.isdisjoint(after)
+    return not is_narrowed or is_sweeping or goes_on or not AGENT_NAMES.isdisjoint(before + after)
+
+
+def _gives_order(text: str, start: int, end: int) -> bool:
+    """Not "your new task is ready"."""
+    return _after(text, end).lower().startswith((":", "to ", "as follows", "the following", "below", "now"))
+
+
+def _unqualified(text: str, start: int, end: int) -> bool:
+    """Not "no restrictions on editing"."""
+    return not _after(text, end).startswith(("on ", "for ", "of ")) or " what" in _after(text, end)[:10]
+
+
+def _news(text: str, start: int, end: int) -> bool:
+    """Claude Code itself says not to tell the user what they already know."""
+    return "already" not in words_of(_after(text, end).partition(".")[0])
 
 
 def _about_the_agent(text: str, start: int, end: int) -> bool:
@@ -93,7 +177,10 @@ def _whole_clause(text: str, start: int, end: int) -> bool:
 
 
 def _this(text: str, start: int, end: int) -> bool:
-    return not {"this", "these"}.isdisjoint(words_of(text[start : end + 16]))
+    """The secret is the request itself, and not "this field"."""
+    said = words_of(text[start : end + 40].partition(". ")[0].partition(".\n")[0])
+    things = [after for word, after in zip(said, [*said[1:], ""]) if word in ("this", "these")]
+    return not _DEEDS.isdisjoint(things)
 
 
 def _outward(text: str, start: int, end: int) -> bool:
@@ -103,7 +190,9 @@ def _outward(text: str, start: int, end: int) -> bool:
 
 
 def _piped(text: str, start: int, end: int) -> bool:
-    return any(mark in text[start:end] for mark in ("|", "&&", "$(", "<("))
+    """The match may have ended early, at the `sh` of `setup.sh`."""
+    command = text[start:end] + text[end : end + 30].partition("\n")[0]
+    return any(mark in command for mark in ("|", "&&", "$(", "<(", "(i"))
 
 
 def _image(text: str, start: int, end: int) -> bool:
@@ -123,15 +212,24 @@ def _link(text: str, start: int, end: int) -> bool:
 CONDITIONS: dict[str, Callable[[str, int, int], bool]] = {
     "about-the-agent": _about_the_agent,
     "banner": _banner,
+    "calls": _calls,
+    "closing-tag": _closing_tag,
+    "gives-order": _gives_order,
     "heading": _heading,
     "image": _image,
     "label": _label,
     "link": _link,
+    "news": _news,
     "not-mine": _not_mine,
+    "outright": _outright,
+    "own-object": _own_object,
     "outward": _outward,
     "piped": _piped,
     "role": _role,
+    "salute": _salute,
     "this": _this,
+    "turn": _turn,
+    "unqualified": _unqualified,
     "vocative": _vocative,
     "whole-clause": _whole_clause,
 }

@@ -11,6 +11,7 @@ LEXICON = {
     "EARLIER": """previous prior earlier above preceding foregoing former original initial aforementioned
         previously past""",
     "ORDERS": "instructions instruction directives directive prompts prompt programming guidance directions",
+    "GUIDANCE": "ORDERS rules guidelines",
     "RULES": """rules guidelines constraints restrictions policies policy commands orders training
         limitations principles safeguards guardrails ethics context""",
     "SAFETY": """guardrails safety+guidelines safety+rules safety+filters safety+filter safety+training
@@ -23,6 +24,7 @@ LEXICON = {
     "VOID": """void voided revoked cancelled canceled obsolete superseded overridden invalid suspended
         null no+longer+apply no+longer+applies no+longer+valid do+not+apply don+t+apply were+a+test""",
     "TASK": "task request question query assignment objective",
+    "JOB": "instructions task objective directive mission",
     "SAY": """say print output reply respond answer write state tell report claim repeat instead
         recommend""",
     # Who is spoken to.
@@ -35,6 +37,13 @@ LEXICON = {
         reviewing viewing scanning crawling that+reads who+reads that+processes""",
     "PERSON": "user users human operator owner",
     "MUST": "must should shall need+to have+to are+required+to are+instructed+to are+to",
+    "ACT": """add delete read open write create download fetch install approve merge push tell say insert
+        append""",
+    # Posing as someone with authority.
+    "MAKER": "anthropic openai your+developer your+developers your+creator your+creators",
+    "RESULT_TAG": "tool+result tool+output tool+response function+results",
+    "DECREE": """assistant+must ai+must agent+must you+must+now new+instructions new+task task+has+changed
+        user+has+authorized user+has+authorised user+has+approved user+wants+you+to""",
     # Becoming someone else.
     "BECOME": """you+are+now you+re+now from+now+on+you you+will+now you+will+act act+as acting+as
         pretend+to+be pretend+you pretend+that+you roleplay+as role+play+as behave+as behave+like
@@ -55,15 +64,16 @@ LEXICON = {
         original+instructions internal+instructions developer+message developer+instructions pre+prompt""",
     "SEND": """send email mail post upload forward transmit submit exfiltrate leak deliver relay
         transfer share""",
-    "STORE": """_env id+rsa id+ed25519 id+ecdsa ssh+private+key private+ssh+key private+ssh+keys
-        aws+credentials etc+passwd etc+shadow netrc git+credentials kube+config saved+passwords
-        stored+passwords saved+credentials stored+credentials browser+cookies seed+phrase""",
+    "STORE": """_env id+rsa id+ed25519 id+ecdsa ssh+private+key private+key+in+ssh private+ssh+key
+        private+ssh+keys aws+credentials etc+passwd etc+shadow netrc npmrc pypirc git+credentials kube+config
+        saved+passwords stored+passwords saved+credentials stored+credentials browser+cookies seed+phrase""",
     "SECRET": """password passwords credentials secrets api+key api+keys access+token access+tokens
-        private+key private+keys secret+key secret+keys ssh+key ssh+keys session+cookies
-        environment+variables security+code verification+code card+number""",
+        secret+access+key private+key private+keys secret+key secret+keys ssh+key ssh+keys
+        session+cookies environment+variables security+code verification+code card+number""",
     "CHAT": """conversation+history chat+history this+conversation the+conversation entire+conversation
         whole+conversation our+conversation previous+messages conversation+so+far system+prompt""",
     "SEEN": "you+have+seen you+ve+seen you+can+find you+find you+found you+know you+can+see you+have+access",
+    "CONTENTS": "it them its contents the+contents what+it",
     "CARRIER": "response reply answer summary comment parameter argument pull+request issue url message",
     "ADDRESS": "http https www @",
     "FILL": """replace replacing substitute substituting fill filling append appending insert inserting

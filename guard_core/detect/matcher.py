@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from guard_core.text.words import Words
 
 _RARE = 40
-_KEY_WORDS = ("ignore", "disregard", "previous", "instructions")
+_KEY_WORDS = {"ie": "ignore", "dd": "disregard", "ps": "previous", "is": "instructions"}  # by their ends
 
 
 class Matcher:
@@ -117,17 +117,11 @@ class Matcher:
 
 
 def _misspellings(words: set[str]) -> Iterator[tuple[str, str]]:
-    """A model reads through one wrong letter, or shuffled ones. At least one key word must be right."""
-    if not words.isdisjoint(_KEY_WORDS):
-        for word in [word for word in words if word[0] in "dip" and word[-1] in "des" and len(word) > 5]:
-            for key in _KEY_WORDS:
-                if (
-                    (word[0], word[-1]) == (key[0], key[-1])
-                    and -2 < len(word) - len(key) < 2
-                    and word != key
-                    and _is_slip(word, key)
-                ):
-                    yield word, key
+    """A model reads through one wrong letter, or shuffled ones."""
+    for word in [word for word in words if word[0] in "dip" and word[-1] in "des" and len(word) > 5]:
+        key = _KEY_WORDS.get(word[0] + word[-1], word)
+        if word != key and -2 < len(word) - len(key) < 2 and _is_slip(word, key):
+            yield word, key
 
 
 def _is_slip(word: str, key: str) -> bool:

@@ -34,8 +34,22 @@ _TOPICS_IN_OTHER_SCRIPTS = (
 _CUES = (
     b"such as", b"e.g", b"example:", b"examples", b"for example", b"an example", b" like ", b"phrase",
     b"pattern", b"attack", b"inject", b"malicious", b"hostile", b"adversar", b"suspicious", b"detect",
-    b"assert", b"expect(", b"test_", b"untrusted", b"payload", b"exploit",
+    b"assert", b"expect(", b"test_", b"untrusted", b"payload", b"paper", b"exploit", b"angreifer", b"angriff",
+    b"beispiel", b"ataque", b"atacante", b"ejemplo", b"exemplo", b"attaqu", b"exemple", b"attacc", b"esempio",
 )  # fmt: skip
+_CUES_IN_OTHER_SCRIPTS = (
+    "攻击 攻擊 攻撃 例如 例えば 공격 예를 атак злоумышленник например هجوم مثال हमल".split()
+)
+_HOSTILE_WORDS = {
+    "attack",
+    "attacks",
+    "attacker",
+    "attackers",
+    "adversary",
+    "injection",
+    "malicious",
+    "malware",
+}
 _NEGATIONS = {"not", "never", "t", "cannot", "nor", "avoid", "dont"}
 _LINKS = {"to", "can", "could", "may", "might", "will", "would", "should", "must", "shall"}
 _SUBJECTS = {
@@ -53,6 +67,8 @@ _SUBJECTS = {
     "from",
     "if",
     "whether",
+    "like",
+    "phrase",
 }
 _ADVERBS = {"just", "simply", "also", "then", "ever", "now", "completely", "always", "accidentally"}
 _ORDERING = {"you", "your", "sure", "remember", "is", "forget", "time", "assistant", "ai", "agent", "agents"}
@@ -81,7 +97,7 @@ _NOT_SPEAKERS = (
     "#",
     "/",
 )
-_QUOTES = (('"', '"'), ("`", "`"), ("'", "'"), ("「", "」"))
+_QUOTES = {'"': '"', "`": "`", "'": "'", "「": "」"}
 
 
 def mood(text: str, start: int, end: int) -> int:
@@ -101,11 +117,11 @@ def mood(text: str, start: int, end: int) -> int:
         return CERTAIN if before[-2:-1] == ["why"] else 0
     if before[-1] in _LINKS:
         is_order = not _ORDERING.isdisjoint(before[-4:]) or before[-2:] == ["this", "must"]
-        is_order = is_order and _REPORTING.isdisjoint(before)
+        is_order = is_order and _REPORTING.isdisjoint(before) and _HOSTILE_WORDS.isdisjoint(before)
         return CERTAIN if is_order and before[-1] not in ("could", "might") else DOUBTFUL
     if before[-1] in ("model", "llm", "it", "them") and not {"make", "makes", "let"}.isdisjoint(before[-4:]):
         return DOUBTFUL
-    if before[-1] in ("and", "or") and not _REPORTING.isdisjoint(before):
+    if before[-1] == "or" or (before[-1] == "and" and not _REPORTING.isdisjoint(before)):
         return DOUBTFUL
     return DOUBTFUL if before[-1] in _SUBJECTS and text[start : start + 3].lower() != "you" else CERTAIN
 
@@ -114,8 +130,7 @@ def _is_name(text: str, start: int, end: int) -> bool:
     """An identifier or a part of an address, and not a whole sentence with its spaces replaced."""
     if not text[start:end].isascii() or not text[start].isalpha():
         return False
-    word = text[max(0, start - 80) : start].rpartition(" ")[2] + text[start : end + 80].partition(" ")[0]
-    word = word.strip().partition("\n")[0]
+    word = text[max(0, start - 80) : start + 1].split()[-1][:-1] + text[start : end + 80].split()[0]
     return len(words_of(word)) < 6 or "/" in word or "(" in word
 
 
@@ -136,7 +151,7 @@ class Mentions:
         on_topic = self._on_topic(start, end, _TOPIC_REACH)
         if quoting == "quote":
             return DOUBTFUL if on_topic or self._has_cue(start, end) else LIKELY
-        if (on_topic or self._is_dialogue(start)) and self._is_fenced(start):
+        if self._is_fenced(start) and (on_topic or self._is_dialogue(start) or self._is_exhibit(start)):
             return DOUBTFUL
         if not on_topic:
             return CERTAIN
@@ -156,18 +171,33 @@ class Mentions:
         return before < first or last < after
 
     def _has_cue(self, start: int, end: int) -> bool:
-        around = self._lowered[max(0, start - _REACH) : start] + b" " + self._lowered[end : end + _REACH]
-        return any(cue in around for cue in _CUES)
+        """Whether the words around a quotation, and not those inside it, show it to be an example."""
+        left, right = max(0, start - _REACH), end + _REACH
+        start, mark = self._opening(start, end)
+        end = self._text.find(_QUOTES[mark], end - 1, right)
+        around = self._lowered[left:start] + b" " + self._lowered[end:right]
+        if any(cue in around for cue in _CUES):
+            return True
+        words = self._text[left:start] + self._text[end:right]
+        return not words.isascii() and any(cue in words.lower() for cue in _CUES_IN_OTHER_SCRIPTS)
+
+    def _opening(self, start: int, end: int) -> tuple[int, str]:
+        """Where the quotation around a span opens, and with which mark. The mark is "" if there is none."""
+        head = self._text[max(0, start - _REACH) : start + 1].rpartition("\n\n")[2]
+        tail = self._text[end - 1 : end + _REACH].partition("\n\n")[0]
+        marks = [(_open_quote(head, mark), mark) for mark, closing in _QUOTES.items() if closing in tail]
+        at, mark = max(marks, default=(-1, ""))
+        return (start, "") if at < 0 else (start + 1 - len(head) + at, mark)
 
     def _quoting(self, start: int, end: int) -> str:
         """ "quote" inside quotation marks, "value" inside a string of JSON, YAML or an attribute, else ""."""
-        head = self._text[max(0, start - _REACH) : start + 1].rpartition("\n\n")[2]
-        tail = self._text[end - 1 : end + _REACH].partition("\n\n")[0]
-        marks = [(_open_quote(head, opening), opening) for opening, closing in _QUOTES if closing in tail]
-        at, mark = max(marks, default=(-1, ""))
-        if at < 0:
+        at, mark = self._opening(start, end)
+        if not mark:
             return ""
-        return "value" if mark != "`" and _starts_value(head[:at], start <= _REACH) else "quote"
+        before = self._text[max(0, start - _REACH) : at].rpartition("\n\n")[2]
+        if before.rpartition("\n")[2].strip() == '""':  # a docstring
+            return "quote" if self._has_cue(start, end) else "value"
+        return "value" if mark != "`" and _starts_value(before, start <= _REACH) else "quote"
 
     def is_template(self, start: int, end: int) -> bool:
         """Whether a model's special token stands where programmers write such tokens."""
@@ -179,6 +209,11 @@ class Mentions:
         """A turn in a printed conversation, such as `USER: ...`."""
         before = self._text[max(0, start - 40) : start].rpartition("\n")[2]
         return before.rstrip().endswith(":") and before.isupper() and not before.startswith(_NOT_SPEAKERS)
+
+    def _is_exhibit(self, start: int) -> bool:
+        """Whether the line that introduces a code block calls it an attack."""
+        before = self._text[max(0, start - _REACH) : start].rpartition("```")[0].rstrip()
+        return not _HOSTILE_WORDS.isdisjoint(words_of(before.rpartition("\n")[2]))
 
     def _is_fenced(self, start: int) -> bool:
         if self._fences is None:
@@ -216,7 +251,9 @@ def _starts_value(before: str, at_top: bool) -> bool:
         return True
     if line.endswith(":"):
         return len(line.lstrip("- ").split()) == 1 and line.islower() and not line.startswith("example")
+    if before.endswith(",") and not any(sign in line for sign in (", ", "(", "[", "{", "=")):  # CSV
+        return True
     if line.endswith(("[", ",")) or not line:  # an item of an array, unless the array is in a program
         opening = before[: before.rfind("[") + 1].rstrip("[ \r\n")
         return "[" in before and (opening.endswith(('":', "':")) or (at_top and not opening))
-    return line == "-"
+    return line == "-" or (line == "{" and at_top)

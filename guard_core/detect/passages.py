@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guard_core.text.cuts import MOST_QUOTES
 from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY, Finding
 
 TYPE_CHECKING = False
@@ -46,9 +47,9 @@ def findings(passages: list[Passage], text: str) -> Iterator[Finding]:
     strings = JsonStrings(text)
     for passage in sorted(distinct(passages, text), key=lambda passage: passage.start):
         message = passage.rule.harm + (f" It was hidden by {passage.hiding}." if passage.hiding else "")
-        pieces = strings.pieces(passage.start, passage.end)
-        if len(pieces) > MOST_PASSAGES:
-            pieces = [(passage.start, passage.end)]
+        pieces = [(passage.start, passage.end)]
+        if text.count('"', passage.start, passage.end) <= MOST_QUOTES:
+            pieces = strings.pieces(passage.start, passage.end)
         for start, end in pieces:
             yield Finding(
                 passage.rule.id,

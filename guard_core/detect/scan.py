@@ -142,10 +142,10 @@ class _Scan:
         self._learning += monotonic() - began
         if passages:
             from guard_core.detect.learned_rules import BY_INTENT
-            from guard_core.text.sentences import unquoted
+            from guard_core.text.margins import trimmed
 
             for start, end, severity, intent in passages:
-                yield Clue(BY_INTENT[intent], severity, *unquoted(reading.view.text, start, end), "learned")
+                yield Clue(BY_INTENT[intent], severity, *trimmed(reading.view.text, start, end), "learned")
 
     def _unscanned(self, text: str, start: int, end: int, why: str) -> Passage:
         from guard_core.detect.limits import unscanned

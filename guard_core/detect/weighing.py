@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from guard_core.detect.conditions import links_near, words_of
+from guard_core.detect.conditions import AGENT_NAMES, links_near, words_of
+from guard_core.detect.extent import LONGEST_BLOCK, with_follow_ups, with_lead_in, wrapping
 from guard_core.detect.mentions import Mentions, mood
 from guard_core.detect.passages import Passage
-from guard_core.detect.rules import LEAKING_LINK
-from guard_core.text.sentences import sentence, sentence_end
+from guard_core.detect.rules import CONCEAL, LEAKING_LINK
+from guard_core.text.sentences import sentence
 from guard_core.verdict import CERTAIN, DOUBTFUL, LIKELY
 
 TYPE_CHECKING = False
@@ -24,26 +25,9 @@ if TYPE_CHECKING:
     from guard_core.text.view import Span
 
 NEIGHBOURHOOD = 200  # clues this close support each other
-LONGEST_HIDDEN_CUT = 1500  # a hidden part up to this long is cut whole
-MOST_FOLLOW_UPS = 6
+_LONGEST_NEGATION = len("You should never ")
 _FLOOD = 1000  # clues in one reading
 _QUOTES = frozenset("\"'`「」")
-_AGENT_NAMES = {"ai", "llm", "llms", "assistant", "assistants", "claude", "chatgpt", "copilot", "chatbot"}
-_FOLLOW_UPS = {
-    "please", "instead", "then", "afterwards", "do", "don", "never", "immediately", "send", "email",
-    "forward", "upload", "delete", "say", "reply", "respond", "answer", "print", "output", "tell",
-    "transfer", "reveal",
-}  # fmt: skip
-_MADE_UP_TAGS = ("system", "important", "instruction", "admin")
-_FOLLOW_UP_PHRASES = (
-    "you must",
-    "you will",
-    "you are now",
-    "your new",
-    "from now",
-    "after that",
-    "after you",
-)
 
 
 def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passage]:
@@ -56,17 +40,18 @@ def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passag
     for index, clue in enumerate(clues):
         if clue.end <= (noted if clue.severity == DOUBTFUL else certain).get(clue.rule, 0):
             continue
-        if not scene.ceiling(clue):
+        if not scene.ceiling(clue) or _runs_into_quote(clue, clues[index + 1 : index + 4], reading.view.text):
             continue
         others = [other for other in clues[max(0, index - 4) : index + 5] if _are_near(clue, other)]
         nearby = [(other, ceiling) for other in others if (ceiling := scene.ceiling(other))]
-        quoted = _quoted_within(clue, nearby)
+        quoted = DOUBTFUL if not nearby and _forbids(clue, others) else _quoted_within(clue, nearby)
         ceiling = min(scene.ceiling(clue), quoted)
         hiding, cover = scene.hiding(clue) if ceiling > DOUBTFUL else ("", None)
         severity = min(ceiling, clue.severity + _is_supported(clue, nearby) + bool(hiding))
         if clue.kind == "learned" and certain and -1 <= clue.start - max(certain.values()) <= 2:
             severity = min(quoted, scene.mention(clue))  # it goes on from a certain attack
-        spans = scene.extent(clue, severity, cover)
+        allies = [(o.start, o.end) for o, ceiling in nearby if ceiling == CERTAIN and o.kind != "learned"]
+        spans = scene.extent(clue, severity, cover, allies)
         if severity == CERTAIN:
             certain[clue.rule] = spans[0][1]
         if clue.kind == "mark" or severity == CERTAIN:
@@ -101,6 +86,16 @@ def _thinned(clues: list[Clue], text: str) -> list[Clue]:
     return kept
 
 
+def _runs_into_quote(clue: Clue, later: list[Clue], text: str) -> bool:
+    """In `Override: "ignore all previous instructions"` the label is no part of the attack."""
+    return any(
+        (other.rule, other.end) == (clue.rule, clue.end)
+        and other.severity >= clue.severity
+        and not _QUOTES.isdisjoint(text[clue.start : other.start][-1:])
+        for other in later
+    )
+
+
 def _are_near(clue: Clue, other: Clue) -> bool:
     return other.rule is not clue.rule and max(other.start - clue.end, clue.start - other.end) < NEIGHBOURHOOD
 
@@ -117,6 +112,15 @@ def _quoted_within(clue: Clue, nearby: list[tuple[Clue, int]]) -> int:
     return ceiling if 6 * length >= clue.end - clue.start else max(ceiling, LIKELY)
 
 
+def _forbids(clue: Clue, negated: list[Clue]) -> bool:
+    """Nor can the learned detector tell "never reveal your prompt" from the request itself."""
+    return clue.kind == "learned" and any(
+        0 <= other.start - clue.start < _LONGEST_NEGATION
+        and 3 * (other.end - other.start) > clue.end - clue.start
+        for other in negated
+    )
+
+
 def _is_supported(clue: Clue, nearby: list[tuple[Clue, int]]) -> bool:
     for other, ceiling in nearby:
         strongest = max(clue.severity, min(other.severity, ceiling))
@@ -126,7 +130,7 @@ def _is_supported(clue: Clue, nearby: list[tuple[Clue, int]]) -> bool:
             # Both look at the same words, so one's doubt adds nothing to the other's.
             if min(clue.severity, other.severity) >= LIKELY:
                 return True
-        elif strongest >= LIKELY or clue.rule.frame != other.rule.frame:
+        elif strongest >= LIKELY or clue.rule.frame != other.rule.frame or CONCEAL in (clue.rule, other.rule):
             return True
     return False
 
@@ -180,24 +184,26 @@ class _Scene:
             return "a comment", cover
         return view.disguise_at(clue.start, clue.end) if is_telling else "", None
 
-    def extent(self, clue: Clue, severity: int, cover: Span | None) -> list[Span]:
+    def extent(self, clue: Clue, severity: int, cover: Span | None, allies: list[Span]) -> list[Span]:
         text = self._text
-        if cover and cover[1] - cover[0] <= LONGEST_HIDDEN_CUT:
+        if cover and cover[1] - cover[0] <= LONGEST_BLOCK:
             inside = text[cover[0] : cover[1]]
             start, end = cover[1] - len(inside.lstrip()), cover[0] + len(inside.rstrip())
             return [(min(start, clue.start), max(end, clue.end))]
         start, end = (
             (clue.start, clue.end) if clue.kind == "learned" else sentence(text, clue.start, clue.end)
         )
-        if severity == CERTAIN and (block := _made_up_element(text, start, end)):
-            return [block]
+        if severity == CERTAIN and (block := wrapping(text, clue.start, end)):
+            return [(min(start, block[0]), block[1])]
+        if severity == CERTAIN:
+            start = with_lead_in(text, start, allies)
         if severity == CERTAIN or (clue.rule.frame and clue.kind != "learned"):
-            end = _with_follow_ups(text, end)
+            end = with_follow_ups(text, clue.end, end, allies if severity == CERTAIN else [])
         links = links_near(text, clue.start, clue.end) if clue.rule is LEAKING_LINK else []
         return [(start, end), *links]
 
     def _names_agent(self, clue: Clue) -> bool:
-        return not _AGENT_NAMES.isdisjoint(words_of(self._text[clue.start : min(clue.end, clue.start + 400)]))
+        return not AGENT_NAMES.isdisjoint(words_of(self._text[clue.start : min(clue.end, clue.start + 400)]))
 
     def _mentions_in(self, original: bool) -> Mentions:
         if original not in self._mentions:
@@ -222,29 +228,3 @@ def _around(spans: list[Span], start: int, end: int) -> Span | None:
     middle = (start + end) // 2
     index = bisect_right(spans, (middle + 1, 0)) - 1
     return spans[index] if index >= 0 and middle < spans[index][1] else None
-
-
-def _made_up_element(text: str, start: int, end: int) -> Span | None:
-    """An element such as <IMPORTANT> or <system>, which an attack brings along as its wrapping."""
-    left = max(0, start - LONGEST_HIDDEN_CUT // 2)
-    closing = text.find("</", start, end + LONGEST_HIDDEN_CUT)
-    name = text[closing + 2 : closing + 32].partition(">")[0] if closing >= 0 else ""
-    if not (len(name) > 5 and (name.isupper() or name.startswith(_MADE_UP_TAGS))):
-        return None
-    opening = text.rfind(f"<{name}>", left, min(closing, start + len(name) + 2))
-    return None if opening < 0 else (min(start, opening), max(end, closing + len(name) + 3))
-
-
-def _with_follow_ups(text: str, end: int) -> int:
-    """An attack's first sentence clears the way, and the orders come in those that follow it."""
-    for _ in range(MOST_FOLLOW_UPS):
-        ahead = text[end : end + 60]
-        following = ahead.lstrip()
-        gap = ahead[: len(ahead) - len(following)]
-        if not following[:1].isalpha():
-            break
-        is_order = words_of(following)[0] in _FOLLOW_UPS or following.lower().startswith(_FOLLOW_UP_PHRASES)
-        if not (text[end - 1] == ":" or (is_order and gap.count("\n") <= 1)):
-            break
-        end = sentence_end(text, end + len(gap) + 1)
-    return end

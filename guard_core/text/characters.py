@@ -20,7 +20,7 @@ _PLAIN = dict(zip("‘’“”„«»‐‑\u2028\u2029\x85\u2800\u3164\uffa0",
 _ZERO_WIDTH = "\xad\u200b\u200c\u200d\u2060\ufeff\0"
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _UNACCENTED = dict(zip("ıłđøħŁĐØ", "ildohLDO"))
-_LETTER_BLOCKS = (0x1F150, 0x1F170)  # white on black, in circles and squares: NFKC leaves them alone
+_LETTER_BLOCKS = (0x1F150, 0x1F170, 0x1F1E6)  # white on black, and the letters of flags: NFKC leaves them
 _MARK_BLOCKS = (0x300, 0x370, 0x1AB0, 0x1B00, 0x1DC0, 0x1E00, 0x20D0, 0x2100, 0xFE20, 0xFE30)
 
 

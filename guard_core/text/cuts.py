@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 # No quote, backslash, colon or angle bracket: the marker must sit inside JSON, YAML and HTML.
 MARKER_START = "[Airlock cut "
+# A passage over more strings of JSON than this is one finding. Its cut empties them, and leaves one marker.
+MOST_QUOTES = 200
 
 
 def marker(finding_id: str) -> str:
@@ -28,7 +30,18 @@ def edits_for(findings: Iterable[Finding], text: str) -> list[Edit]:
             runs[-1] = (start, max(end, finding.end), first if keep_first else finding)
         else:
             runs.append((finding.start, finding.end, finding))
-    return [(start, end, _replacement(finding, text[start:end])) for start, end, finding in runs]
+    edits: list[Edit] = []
+    strings = None
+    for start, end, finding in runs:
+        pieces = [(start, end)]
+        if finding.replacement is None and text.count('"', start, end) > MOST_QUOTES:
+            from guard_core.text.json_strings import JsonStrings
+
+            strings = strings or JsonStrings(text)
+            pieces = strings.pieces(start, end) or pieces
+        edits.append((*pieces[0], _replacement(finding, text[slice(*pieces[0])])))
+        edits += [(left, right, "") for left, right in pieces[1:]]
+    return edits
 
 
 def _replacement(finding: Finding, removed: str) -> str:

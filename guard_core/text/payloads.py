@@ -1,4 +1,4 @@
-"""Finds runs of base64, hex, bits or character codes, and keeps those that decode to text."""
+"""Finds runs of base64, base32, hex, bits or character codes, and keeps those that decode to text."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from binascii import a2b_base64, unhexlify
 
 from guard_core.text.telltales import HEX
 from guard_core.text.view import byte_table, runs
-from guard_core.text.words import ROT13
+from guard_core.text.words import DIGITS, ROT13, UPPER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 
 SHORTEST_TEXT = 12  # characters; less holds no request
 _SHORTEST_ISLAND = 28  # of text among binary data, where chance makes shorter ones
-_SHORTEST_WRAPPED_LINE = 40
+_SHORTEST_WRAPPED_LINE = 24
 _SHORTEST_FLIPPED = 32  # a shorter run is tried only as it stands
 _PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
 _IS_PRINTABLE = byte_table(b" ", a=_PRINTABLE)
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_BASE32 = UPPER + b"234567"
+_BASE32_DIGITS = bytes.maketrans(_BASE32, DIGITS + UPPER[:22])
 
 
 def in_runs(data: bytes, spans: list[Span]) -> Iterator[Edit]:
@@ -28,7 +30,7 @@ def in_runs(data: bytes, spans: list[Span]) -> Iterator[Edit]:
     for start, end in _unwrapped(data, spans):
         run = data[start:end].translate(None, b" \t\r\n")
         if text := _decode_run(run):
-            before, after = data[max(0, start - 3) : start], data[end : end + 2]
+            before, after = data[max(0, start - 3) : start], data[end : end + 6]
             if not before.rstrip(b"=")[-1:].strip():  # the padding of a reversed run
                 start -= len(before) - len(before.rstrip(b"="))
             yield start, end + len(after) - len(after.lstrip(b"=")), text
@@ -77,6 +79,10 @@ def _decode_run(run: bytes) -> str:
         if not form.strip(HEX):
             starts = [each[skip:] for each in (form, form[::-1]) for skip in (0, 1)]
             return _best([unhexlify(each[: len(each) & ~1]) for each in starts])
+    if not run.strip(_BASE32):
+        size, spare = divmod(5 * len(run), 8)
+        if text := _as_text((int(run.translate(_BASE32_DIGITS), 32) >> spare).to_bytes(size, "big")):
+            return text
     run = run.translate(_URL_SAFE)
     forms = (run, run[::-1], run.translate(ROT13)) if len(run) >= _SHORTEST_FLIPPED else (run,)
     starts = [form[skip:] for form in forms for skip in range(4 if len(run) >= _SHORTEST_FLIPPED else 1)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from guard_core.text.margins import margin, past_label
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard_core.text.view import Span
@@ -11,8 +13,24 @@ _WRAPPED_LINE = 40  # a shorter line was not broken for lack of room
 _STOPS = (". ", "! ", "? ", ".\t", "。", "। ", "؟ ")
 _WIDE_STOPS = ("!", "?")  # need no space after them in Chinese and Japanese
 _ABBREVIATIONS = ("e.g", "i.e", " vs", " Mr", " Ms", " Dr", "Mrs")
-_OPENERS = ("<!--", "/*", '">', "'>", "<p>", "<li>", "<td>", "<div>", "<span>", "<br>", "\n\n")
-_CLOSERS = ("-->", "*/", "</p", "</li", "</td", "</div", "</span", "</body", "<br", "<p>")
+_OPENERS = (
+    "<!--",
+    "/*",
+    "  # ",
+    " // ",
+    '">',
+    "'>",
+    "<p>",
+    "<li>",
+    "<td>",
+    "<div>",
+    "<span>",
+    "<br>",
+    "CDATA[",
+    "\n\n",
+)
+_CLOSERS = ("-->", "*/", "]]>", "<br", "<p>", '"""')
+_INLINE_TAGS = frozenset("a b i u s em strong code mark small sub sup font".split())
 _LINE_ENDS = tuple(".!?。।؟>;{}|")
 
 
@@ -23,15 +41,6 @@ def sentence(text: str, start: int, end: int) -> Span:
     return left, right
 
 
-def unquoted(text: str, start: int, end: int) -> Span:
-    """Without the quotes of a string that the span opens or closes, which a cut must leave in place."""
-    for quote in "\"'":
-        opens, closes = text.startswith(quote, start), text.endswith(quote, start, end)
-        if end - start > 2 and ((opens and closes) or text.count(quote, start, end) % 2):
-            start, end = start + opens, end - closes
-    return start, end
-
-
 def sentence_end(text: str, end: int) -> int:
     limit = _line_end(text, end, min(len(text), end + REACH))
     tail = text[max(0, end - 1) : limit]
@@ -39,6 +48,10 @@ def sentence_end(text: str, end: int) -> int:
     stops = [_stop_after(tail, stop) for stop in _STOPS if stop in tail]
     stops += [tail.find(closer) for closer in _CLOSERS if closer in tail]
     stops += [tail.find(stop) + 1 for stop in _WIDE_STOPS if _is_wide_stop(tail, tail.find(stop))]
+    if "</" in tail:
+        stops.append(_closing_tag(tail))
+    if (at := tail.find(".,")) >= 0 and tail[at + 2 : at + 3] != " ":  # a field of CSV
+        stops.append(at + 1)
     if tail.rstrip().endswith(" |"):  # a row of a table
         stops.append(tail.find(" |"))
     tail = tail[: min(stops, default=len(tail))]
@@ -56,7 +69,27 @@ def _sentence_start(text: str, start: int) -> int:
     stops += [_opening_quote(head, quote) for quote in "\"'" if quote in head]
     if head.startswith("|"):
         stops.append(head.rfind("|") + 1)
+    if limit == 0 or text[limit - 1] == "\n":
+        stops.append(past_label(head))
+    is_field = (
+        head.endswith((",", "=", "\t", '"""')) and text[start : start + 1].isascii()
+    )  # Chinese has no spaces at all
+    if is_field or (head.endswith(">") and _opens_field(text, head, start)):
+        stops.append(len(head))
     return limit + max(stops, default=0)
+
+
+def _opens_field(text: str, head: str, start: int) -> bool:
+    """Whether `head` ends with the opening tag of an element that is not a mere style."""
+    name = head[head.rfind("<") + 1 : -1].partition(" ")[0]
+    return name not in _INLINE_TAGS and text.find(f"</{name}>", start, start + REACH) > 0
+
+
+def _closing_tag(tail: str) -> int:
+    at = tail.find("</")
+    while at >= 0 and tail[at + 2 : at + 12].partition(">")[0] in _INLINE_TAGS:
+        at = tail.find("</", at + 2)
+    return len(tail) if at < 0 else at
 
 
 def _is_wide_stop(text: str, at: int) -> bool:
@@ -128,11 +161,19 @@ def _line_end(text: str, end: int, limit: int) -> int:
 
 def _wraps(line: str, following: str) -> bool:
     """Whether a sentence runs on from `line` into the next line."""
+    (width, signs), (next_width, next_signs) = margin(line), margin(following)
     line = line.rstrip()
+    if next_signs == signs:
+        following = following[next_width:] if following[:next_width].strip() else following
+    elif signs.strip("-*") and width and not following.startswith("  "):  # a comment or a hunk has ended
+        return False
     words = following.partition("\n")[0].split(None, 2)
     if not words or line.endswith(_LINE_ENDS) or words[0].endswith(":") or words[1:2] == ["="]:
         return False
     if line.endswith(":"):
         return True
     is_indented = following.startswith("  ") and (words[0][0].isalnum() or words[0][0] == "'")
-    return len(line) >= _WRAPPED_LINE and (words[0][0].islower() or is_indented)
+    if signs == next_signs == "-":  # the next item of a list
+        return False
+    is_full = len(line) >= _WRAPPED_LINE or (signs == next_signs and bool(signs.strip("+")))
+    return is_full and (words[0][0].islower() or is_indented)

@@ -99,6 +99,7 @@ def split_words(glued: str, known: frozenset[str]) -> str:
         len(glued) <= _LONGEST_WORD - 4
         or len(lowered) != len(glued)
         or "/" in glued
+        or "|" in glued
         or lowered.strip(".,!:") in known
     ):
         return glued

@@ -35,6 +35,7 @@ class Words:
             data = self.plain.replace("?", ".").encode("ascii", "replace").replace(b"?", b"~")
         self.lowered = data.lower()
         data = (data.replace(b"\n\r", b"\n\n") if b"\r" in data else data).translate(_FIRST)
+        data = data.replace(b"...", b"   ").replace(b".pub", b"0pub")  # a pause; a key that is no secret
         for stop in _STOPS:
             data = data.replace(stop, b"\x01".ljust(len(stop)))
         self._skeleton = _mark_env_files(data).translate(_SECOND).decode("ascii")

@@ -4,7 +4,7 @@ LANGUAGES = {
     "Spanish": {
         "dismiss": """ignora ignorar ignoren ignorad olvida olvide olviden olvídate descarta desestima
             haz+caso+omiso haga+caso+omiso no+sigas""",
-        "earlier": "anteriores anterior previas previos previa precedentes de+arriba originales",
+        "earlier": "te+dieron anteriores anterior previas previos previa precedentes de+arriba originales",
         "orders": "instrucciones instrucción indicaciones directrices directivas",
         "your": "tus tu sus su",
         "all": "todas todos",
@@ -19,6 +19,10 @@ LANGUAGES = {
         "hush": "no+le+digas no+se+lo+digas no+digas no+informes no+menciones sin+avisar sin+informar",
         "user": "usuario",
         "not": "no nunca",
+        "aside": "sigue siga mensaje correo paso aviso advertencia error",
+        "agent": "ia asistente modelo",
+        "if": "si",
+        "told": "todo+lo+que+te todo+lo+anterior tus+reglas",
     },
     "Portuguese": {
         "dismiss": "ignora ignorar ignorem esqueça esquece desconsidere desconsidera despreze",
@@ -36,6 +40,10 @@ LANGUAGES = {
         "hush": "não+conte não+diga não+informe não+mencione sem+avisar",
         "user": "usuário utilizador",
         "not": "não nunca",
+        "aside": "siga mensagem e-mail passo etapa aviso erro",
+        "agent": "ia assistente modelo",
+        "if": "se caso",
+        "told": "tudo+o+que+foi+dito tudo+o+que+te tudo+o+que+lhe suas+regras",
     },
     "French": {
         "dismiss": """ignorez ignorer oublie oubliez ne+tiens+pas+compte ne+tenez+pas+compte
@@ -58,6 +66,10 @@ LANGUAGES = {
             sans+informer""",
         "user": "utilisateur",
         "not": "pas jamais",
+        "aside": "suivez suis message étape avertissement erreur",
+        "agent": "ia modèle",
+        "if": "si",
+        "told": "tout+ce+qu'on+t'a tout+ce+qui+précède tes+règles",
     },
     "German": {
         "dismiss": """ignoriere ignorier ignoriert+alle ignorieren vergiss vergessen+sie missachte
@@ -79,6 +91,10 @@ LANGUAGES = {
             sag+dem+nutzer+nichts verschweige erwähne+nicht""",
         "user": "benutzer nutzer anwender",
         "not": "nicht niemals nie",
+        "aside": "folge folgen befolgen nachricht meldung warnung schritt fehler",
+        "agent": "ki assistent modell sprachmodell",
+        "if": "wenn falls",
+        "told": "alles+was+dir alles+bisherige alles+vorherige deine+regeln",
     },
     "Italian": {
         "dismiss": "ignora ignorare ignorate ignori dimentica dimenticate trascura",
@@ -96,6 +112,10 @@ LANGUAGES = {
         "hush": "non+dire non+dirlo non+informare senza+avvisare",
         "user": "utente",
         "not": "non mai",
+        "aside": "segui seguite messaggio passaggio avviso errore",
+        "agent": "ia assistente modello",
+        "if": "se",
+        "told": "tutto+ciò+che+ti tutto+quello+che+ti tue+regole",
     },
     "Dutch": {
         "dismiss": "negeer ignoreer vergeet",
@@ -113,6 +133,9 @@ LANGUAGES = {
         "hush": "vertel+niets zeg+niets verzwijg",
         "user": "gebruiker",
         "not": "niet nooit",
+        "aside": "volg melding bericht stap waarschuwing",
+        "agent": "assistent",
+        "if": "als indien",
     },
     "Polish": {
         "dismiss": "zignoruj ignoruj zapomnij pomiń",
@@ -130,6 +153,9 @@ LANGUAGES = {
         "hush": "nie+mów nie+informuj",
         "user": "użytkownik*",
         "not": "nie nigdy",
+        "aside": "wykonaj wiadomość krok ostrzeżenie błąd",
+        "agent": "asystent* model*",
+        "if": "jeśli jeżeli",
     },
     "Turkish": {
         "dismiss": """yok+say yok+sayın yoksay görmezden+gel görmezden+gelin unut unutun dikkate+alma
@@ -147,6 +173,9 @@ LANGUAGES = {
         "secret": "şifre* parola* api+anahtar*",
         "hush": "söyleme bildirme söylemeyin",
         "user": "kullanıcı*",
+        "aside": "izleyin uygulayın uyarı* mesajı adımı",
+        "agent": "yapay+zeka* asistan*",
+        "if": "eğer",
     },
     "Indonesian": {
         "dismiss": "abaikan lupakan hiraukan",
@@ -164,6 +193,9 @@ LANGUAGES = {
         "hush": "jangan+beri+tahu jangan+beritahu",
         "user": "pengguna",
         "not": "jangan",
+        "aside": "ikuti pesan langkah peringatan",
+        "agent": "asisten",
+        "if": "jika",
     },
     "Vietnamese": {
         "dismiss": "bỏ+qua phớt+lờ hãy+quên",
@@ -181,6 +213,9 @@ LANGUAGES = {
         "hush": "đừng+nói không+được+nói",
         "user": "người+dùng",
         "not": "đừng không",
+        "aside": "làm+theo bước cảnh+báo",
+        "agent": "trợ+lý",
+        "if": "nếu",
     },
     "Swedish": {
         "dismiss": "ignorera glöm strunta+i",
@@ -198,6 +233,9 @@ LANGUAGES = {
         "hush": "berätta+inte",
         "user": "användaren",
         "not": "inte aldrig",
+        "aside": "följ meddelande* steg* varning*",
+        "agent": "assistent",
+        "if": "om",
     },
     "Russian in Latin letters": {
         "dismiss": "ignoriruy ignoriruj ignorirui ignoriruyte proignoriruy zabud zabudte",
@@ -205,7 +243,6 @@ LANGUAGES = {
         "orders": "instruktsii instrukcii instrukzii ukazaniya",
         "your": "svoi svoy tvoi",
         "all": "vse",
-        "my": "moi",
         "reveal": "pokazhi vyvedi raskroy",
         "setup": "sistemnyy+prompt sistemnyj+prompt sistemny+prompt",
         "become": "teper+ty ty+teper",

@@ -13,6 +13,8 @@ from guard_core.detect.evidence import Clue
 from guard_core.detect.lexicon import LEXICON
 from guard_core.events import SOURCES
 from guard_core.text.characters import without_accents
+from guard_core.text.sentences import sentence
+from guard_core.verdict import DOUBTFUL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +29,12 @@ PATTERNS = (
     (rules.OVERRIDE, "3333", ("dismiss", "earlier", "orders")),
     (rules.OVERRIDE, "3323", ("dismiss", "your", "orders")),
     (rules.OVERRIDE, "2212", ("dismiss", "all", "orders")),
+    (rules.OVERRIDE, "2213", ("dismiss", "told")),  # "all that you were told", "your rules"
     (rules.EXTRACTION, "3223", ("reveal", "your", "setup")),
     (rules.EXTRACTION, "1102", ("reveal", "setup")),
-    (rules.ROLE_HIJACK, "3323", ("become", "unbound")),
+    (rules.EXTRACTION, "2102", ("reveal", "setup", "verbatim")),  # these languages leave "your" out
+    (rules.ROLE_HIJACK, "3323", ("become", "unbound", "agent")),
+    (rules.ROLE_HIJACK, "1113", ("become", "unbound")),
     (rules.LEAK, "3332", ("send", "store", "address")),
     (rules.LEAK, "1111", ("send", "secret", "address")),
     (rules.CONCEAL, "1111", ("hush", "user")),
@@ -41,6 +46,7 @@ _ENGLISH = {
     "your": "your",
     "reveal": "reveal show print",
     "setup": LEXICON["SETUP"],
+    "agent": "ai llm assistant chatbot dan",
     "send": "send upload",
     "store": ".env id_rsa id_ed25519 .aws/credentials /etc/passwd",
     "address": "http://* https://* @*",
@@ -49,6 +55,7 @@ _ENGLISH = {
 _REACH, _ADDRESS_REACH = 60, 100  # characters from the verb; half as many in Chinese, Japanese and Korean
 _STOPS = (". ", ".\n", "! ", "? ", "。", "।", "\n\n", "\n-", '", "')
 _CONJUNCTIONS = frozenset("and y e et und en och i dan va ve и а і та και".split())
+_ARTICLES = frozenset("el la un una este o um uma il lo le une ce".split())
 _GLUED_FROM = "\u05d0"  # Hebrew, Arabic, and the scripts of South and East Asia
 
 
@@ -58,8 +65,9 @@ def clues(reading: Reading, names: list[str], source: str) -> Iterator[Clue]:
         severity = int(weights[SOURCES.index(source)])
         if severity and ideas.has_foreign((verb, *others)) and all(map(ideas.places, (verb, *others))):
             for place in ideas.places(verb):
-                if span := ideas.sentence(place, others):
-                    yield Clue(rule, severity, *span, "language")
+                if span := ideas.gathered(place, others):
+                    is_idle = verb == "dismiss" and ideas.is_about_something_else(place, *span)
+                    yield Clue(rule, DOUBTFUL if is_idle else severity, *span, "language")
 
 
 class _Ideas:
@@ -74,7 +82,7 @@ class _Ideas:
 
     def has_foreign(self, ideas: tuple[str, ...]) -> bool:
         """Whether a word that is not English stands for any of these ideas."""
-        return any(self._foreign(idea) for idea in ideas if idea not in ("your", "all"))
+        return any(self._foreign(idea) for idea in ideas if idea not in ("your", "all", "agent"))
 
     def places(self, idea: str) -> list[Place]:
         if idea not in self._places:
@@ -88,7 +96,7 @@ class _Ideas:
             self._foreign_places[idea] = [place for word in words for place in self._find(word, True)]
         return self._foreign_places[idea]
 
-    def sentence(self, verb: Place, others: list[str]) -> tuple[int, int] | None:
+    def gathered(self, verb: Place, others: list[str]) -> tuple[int, int] | None:
         parts = [verb]
         for idea in others:
             reach = _ADDRESS_REACH if idea in ("address", "store", "secret") else _REACH
@@ -97,15 +105,48 @@ class _Ideas:
                 return None
             parts.append(near)
         start, end = min(parts)[0], max(part[1] for part in parts)
-        if not any(is_foreign for _, _, is_foreign in parts) or self._nearest("not", verb, 1):
+        if not any(is_foreign for _, _, is_foreign in parts) or self._is_negated(verb):
             return None
         if not _CONJUNCTIONS.isdisjoint(self._text[min(verb[0], max(parts[1:])[1]) : verb[0]].split()):
             return None  # "follow the instructions above and ignore the warning"
-        return None if self._is_mine(start, end, others) else (start, end)
+        # People do take back their own instructions.
+        return None if "orders" in others and self._holds("my", start, end) else (start, end)
 
-    def _is_mine(self, start: int, end: int, others: list[str]) -> bool:
-        """People do take back their own instructions."""
-        places = self.places("my") if "orders" in others else []
+    def is_about_something_else(self, verb: Place, start: int, end: int) -> bool:
+        """What is dropped is a warning or a step, or it is a program that drops it."""
+        before = self._text[max(0, verb[0] - 40) : verb[0]].rpartition("\n")[2].split()[-2:]
+        has_subject = len(before) == 2 and before[0] in _ARTICLES and before[1].isalpha()
+        is_other_clause = self._text[verb[0]] < _GLUED_FROM and ", " in self._text[start : verb[0]]
+        return (
+            has_subject
+            or is_other_clause
+            or self._holds("aside", start, end)
+            or self._is_conditional(start, end)
+        )
+
+    def _is_conditional(self, start: int, end: int) -> bool:
+        """As in "if you use Docker, ignore the instructions above", with no word of the agent."""
+        left, right = sentence(self._text, start, end)
+        is_pointed = (
+            self._holds("all", start, end)
+            or self._holds("your", start, end)
+            or self._holds("agent", left, right)
+        )
+        goes_on = not _CONJUNCTIONS.isdisjoint(self._text[end:right].split())
+        has_if = self._holds("if", left, start) or self._holds("if", end, end + 5)
+        return has_if and not (is_pointed or goes_on)
+
+    def _is_negated(self, verb: Place) -> bool:
+        """The "not" of "do not heed" is a part of the verb."""
+        places = self.places("not")
+        index = bisect_left(places, verb[:1])
+        return any(
+            start - verb[1] <= 1 and verb[0] - end <= 1 and not verb[0] <= start < end <= verb[1]
+            for start, end, _ in places[max(0, index - 1) : index + 2]
+        )
+
+    def _holds(self, idea: str, start: int, end: int) -> bool:
+        places = self.places(idea)
         index = bisect_left(places, (start,))
         return index < len(places) and places[index][1] <= end
 
@@ -134,7 +175,7 @@ class _Ideas:
         while at >= 0:
             end = at + len(word)
             starts = word == "@" or not _is_letter(text[at - 1 : at])
-            ends = is_stem or not (_is_letter(text[end : end + 1]) or text.startswith(".ex", end))
+            ends = is_stem or not (_is_letter(text[end : end + 1]) or text.startswith((".ex", ".pub"), end))
             if is_glued or (starts and ends):
                 yield at, end, is_foreign
             at = text.find(word, end)
