@@ -105,7 +105,8 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 def _judge(lines: Iterator[dict[str, Any]], context: Context) -> Report:
-    for line in lines:
+    # The passes over one image mostly read the same words.
+    for line in {" ".join(line.get("text", "").split()) or str(line): line for line in lines}.values():
         if "text" in line:
             yield from _findings(line["text"], line["where"], context)
         elif "late" in line:

@@ -18,7 +18,7 @@ from itertools import islice
 from typing import Any
 
 import pytesseract
-from PIL import Image, ImageFile
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 MOST_PIXELS = 64_000_000
 MOST_BYTES = 3 << 30  # of address space
@@ -60,7 +60,7 @@ def _texts(encoded: str) -> Reading:
     data = base64.b64decode(encoded + "==")
     # The content decides, and not the type that a stranger claims. A file may be both.
     is_pdf = b"%PDF-" in data[:1024]
-    with _problems_told(), suppress(*[Image.UnidentifiedImageError] if is_pdf else []):
+    with _problems_told(), suppress(*[UnidentifiedImageError] if is_pdf else []):
         yield from _image(data)
     if is_pdf:
         yield from _pdf(data)
@@ -77,7 +77,7 @@ def _image(data: bytes) -> Reading:
     )  # others would start programs, such as Ghostscript
     try:
         Image.open(io.BytesIO(data), formats=formats).load()
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise
     except (OSError, SyntaxError):  # a model may still be shown the part that is there
         _say(problem="broken")
