@@ -10,10 +10,12 @@ _IS_HIGH = byte_table(b" ", a=_HIGH)
 _IS_HIGH_OR_SPACE = byte_table(b" ", a=_HIGH + b" ")
 _IS_PLAIN = byte_table(b" ", a=bytes(range(32, 127)) + b"\t\r\n")
 _SHORTEST_HIDDEN_TEXT = 24
+_JAPANESE = "のにはをたがでてとしれさいるすなかくだまこあっーンスルトイ、。"
 # The commonest letters of each code page's languages. A wrong guess turns text into rare ones.
 _COMMON = {
     "cp1251": "оеаинтсрвлкмдпуяыіь",
-    "cp932": "のにはをたがでてとしれさいるすなかくだまこあっーンスルトイ、。",
+    "cp932": _JAPANESE,
+    "euc_jp": _JAPANESE,
     "gb18030": "的一是不了在有和人这中为上个我以要他时来用们到于可你之前所请并，。",
     "cp950": "的一是不了在有和人這中為上個我以要他時來用們到於可你之前所請並，。",
     "cp949": "이다는의에을를하가고지한로서기사은시도리모든세요니",
@@ -21,8 +23,9 @@ _COMMON = {
     "cp866": "оеаинтсрвлкмдпуяыь",
     "cp1253": "αοιετσνηυρπκμλςάέίό",
     "cp1256": "اليمونرتبةعدسهف",
+    "cp1255": "יוהלארתמבשנעם",
 }
-_SINGLE_BYTE = ("cp1251", "koi8-r", "cp866", "cp1253", "cp1256")
+_SINGLE_BYTE = ("cp1251", "koi8-r", "cp866", "cp1253", "cp1256", "cp1255")
 # A stray byte is read as cp1252, whose five holes are kept as control characters.
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in _HIGH}
 
@@ -80,6 +83,8 @@ def hides_text(data: bytes, encoding: str) -> bool:
         other = encoding[:-2] + ("be" if encoding.endswith("le") else "le")
         own, swapped = (data.decode(name, "replace").count(" ") for name in (encoding, other))
         return swapped > max(2, own // 50)
+    if data.count(b" ") > max(2, len(data) // 20):  # in a wide encoding each would come with a NUL
+        return True
     try:
         return not data.decode("utf-8").isascii()
     except UnicodeDecodeError:
