@@ -57,6 +57,13 @@ def redact(text: str, session: Session | None = None, fingerprint: Callable[[str
     return "".join([*parts, text[position:]])
 
 
+def stored_path(path: str, session: Session, fingerprint: Callable[[str], str]) -> str:
+    """A path as a fact may hold it: a secret in a file's name gives way to its fingerprint."""
+    for secret in find_secrets(path, remembered_in(session, fingerprint))[::-1]:
+        path = path[: secret.start] + fingerprint(secret.value)[:12] + path[secret.end :]
+    return path
+
+
 def _find(text: str, remembered: Remembered | None, depth: int) -> list[Secret]:
     if len(text) < SHORTEST:
         return []

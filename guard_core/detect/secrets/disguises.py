@@ -14,8 +14,6 @@ _DIGITS = b"0123456789"
 _HEX = b"0123456789abcdefABCDEF"
 _BASE32 = b"abcdefghijklmnopqrstuvwxyz234567"
 _PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
-_ROT13 = bytes.maketrans(_LETTERS, _LETTERS[13:26] + _LETTERS[:13] + _LETTERS[39:] + _LETTERS[26:39])
-_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _FROM_BASE32 = bytes.maketrans(_BASE32, _DIGITS + _LETTERS[:22])
 
 
@@ -68,8 +66,10 @@ def _respellings(word: bytes, scrambled: bool) -> Iterator[str]:
         if plain != text:
             yield plain
     if scrambled and len(word.translate(None, _DIGITS)) < len(word):
+        from guard_core.text.words import ROT13
+
         yield text[::-1]
-        yield word.translate(_ROT13).decode("ascii")
+        yield word.translate(ROT13).decode("ascii")
         joined = word.translate(None, b"-.,/'\"+\\")
         if joined != word:
             yield joined.decode("ascii")
@@ -83,12 +83,10 @@ def _decode(run: bytes) -> str:
             return ""
         size, spare = divmod(len(run) * 5, 8)
         return _as_text((int(run.lower().translate(_FROM_BASE32), 32) >> spare).to_bytes(size, "big"))
-    from binascii import a2b_base64
+    from guard_core.text.base64 import base64_bytes
 
-    run = run.translate(_FROM_URL_SAFE)
     for skipped in range(4):  # something may be glued to the front
-        part = run[skipped:]
-        text = _as_text(a2b_base64(part[: len(part) - (len(part) % 4 == 1)] + b"=="))
+        text = _as_text(base64_bytes(run[skipped:]))
         if text:
             return text
     return ""

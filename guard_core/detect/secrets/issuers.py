@@ -6,15 +6,18 @@ from __future__ import annotations
 _HOSTS = {
     "airtable": "api.airtable.com",
     "anthropic": "anthropic.com claude.ai",
+    "asana": "app.asana.com",
     "atlassian": "api.atlassian.com api.bitbucket.org bitbucket.org",
     "aws": "sts.amazonaws.com iam.amazonaws.com",
     "azure": "management.azure.com dev.azure.com login.microsoftonline.com graph.microsoft.com",
     "brave": "api.search.brave.com",
+    "buildkite": "api.buildkite.com",
     "circleci": "circleci.com",
     "cloudflare": "api.cloudflare.com",
     "codecov": "codecov.io",
     "cohere": "api.cohere.com api.cohere.ai",
     "datadog": "datadoghq.com datadoghq.eu",
+    "deepl": "api.deepl.com api-free.deepl.com",
     "deepseek": "api.deepseek.com",
     "digitalocean": "api.digitalocean.com",
     "discord": "discord.com",
@@ -27,21 +30,29 @@ _HOSTS = {
     "google": "googleapis.com accounts.google.com gcr.io",
     "groq": "api.groq.com",
     "heroku": "api.heroku.com",
+    "hetzner": "api.hetzner.cloud",
+    "hubspot": "api.hubapi.com",
     "huggingface": "huggingface.co",
     "linear": "api.linear.app",
     "mailgun": "api.mailgun.net",
+    "mapbox": "api.mapbox.com",
     "mistral": "api.mistral.ai",
     "netlify": "api.netlify.com",
     "notion": "api.notion.com",
     "npm": "npmjs.org npmjs.com",
     "openai": "api.openai.com",
     "openrouter": "openrouter.ai",
+    "openweather": "api.openweathermap.org",
+    "pagerduty": "api.pagerduty.com",
     "perplexity": "api.perplexity.ai",
+    "postmark": "api.postmarkapp.com",
     "pypi": "pypi.org",
     "replicate": "api.replicate.com",
+    "render": "api.render.com",
     "resend": "api.resend.com",
     "sendgrid": "api.sendgrid.com",
     "sentry": "sentry.io",
+    "shopify": "partners.shopify.com",
     "slack": "slack.com",
     "stripe": "stripe.com",
     "supabase": "api.supabase.com",
@@ -63,6 +74,7 @@ _ALIASES = {
     "gemini": "google",
     "gh": "github",
     "glab": "gitlab",
+    "hcloud": "hetzner",
     "hf": "huggingface",
     "hugging": "huggingface",
     "jira": "atlassian",
@@ -75,11 +87,20 @@ _CUSTOMERS_HOSTS = (
     "ingest.us.sentry.io",
     "ingest.de.sentry.io",
 )
+# Customers have their own space at these, but the vendor checks the login and shows it to nobody.
+_LOGIN_HOSTS = {
+    "atlassian": ("atlassian.net",),
+    "azure": ("azurecr.io", "vault.azure.net", "openai.azure.com"),
+    "google": ("storage.googleapis.com", "pkg.dev"),
+    "shopify": ("myshopify.com",),
+}
 
 _SECRET_ENDINGS = ("token", "secret", "password", "passwd", "passphrase", "apikey", "credentials", "cookie")
 _SECRET_WORDS = frozenset(("pass", "pwd", "pat", "dsn", "auth", "authorization", "credential", "webhook"))
 # What stands before `KEY` or `TOKEN` when that is no secret.
-_PLAIN_KINDS = "public pub publishable cache sort primary foreign partition object s3 ssh gpg page next max"
+_PLAIN_KINDS = (
+    "anon public pub publishable cache sort primary foreign partition object s3 ssh gpg page next max"
+)
 _DATABASES = ("database", "db", "postgres", "postgresql", "mysql", "mongo", "mongodb", "redis", "webhook")
 
 
@@ -116,6 +137,17 @@ def issuer_at(host: str) -> str:
             if dotted.endswith("." + domain):
                 return issuer
     return ""
+
+
+def login_checker_at(host: str) -> str:
+    """The known issuer that alone sees a login sent to a host, if any."""
+    labels = host.split(".")
+    if labels[1:3] == ["dkr", "ecr"] and labels[4:] == ["amazonaws", "com"]:
+        return "" if labels[3].startswith("s3") else "aws"  # a bucket can take any name
+    for issuer, domains in _LOGIN_HOSTS.items():
+        if any(f".{host}".endswith("." + domain) for domain in domains):
+            return issuer
+    return issuer_at(host)
 
 
 def _words(name: str) -> list[str]:

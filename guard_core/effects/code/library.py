@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from guard_core.effects.model import Send
     from guard_core.effects.scope import Scope
 
-_ENVIRONMENTS = ("environ", "process.env", "env", "$env", "$_env", "$_server", "deno.env", "bun.env")
+_WHOLE_ENVIRONMENTS = ("environ", "process.env", "deno.env", "bun.env")
+_ENVIRONMENTS = (*_WHOLE_ENVIRONMENTS, "env", "$env", "$_env", "$_server")
 _ON_STRINGS = ("replace", "startswith", "endswith", "includes", "split", "find", "exists", "existssync")
 _ALTERS = ("chmod", "chmodsync", "chown", "truncate", "truncatesync", "input", "fileinput", "extractall")
 _PROCESS_MODULES = ("subprocess", "child_process", "childprocess", "cp", "os", "pty", "io", "kernel", "bun")
@@ -54,7 +55,7 @@ class Library:
 
     def named(self, name: str) -> Value:
         value = unknown(name=name.lower())
-        if name in ("ENV", "$ENV", "$_ENV", "$_SERVER") or value.name.endswith(("environ", "process.env")):
+        if name in ("ENV", "$ENV", "$_ENV", "$_SERVER") or value.name.endswith(_WHOLE_ENVIRONMENTS):
             value.data.variables.append("*")
         elif value.name.endswith("stdin"):
             value.data = self.stdin

@@ -20,6 +20,7 @@ _VALUES = (
 _COPIES = ("cp", "mv", "sync", "rsync", "copy", "copyto", "move", "moveto", "put", "get", "rcat", "scp")
 _STORES = {"s3": "s3.amazonaws.com", "gs": "storage.googleapis.com"}
 _HOSTS = {"aws": "amazonaws.com", "gcloud": "googleapis.com", "az": "azure.com"}
+_KEEP_SECRETS = ("secretsmanager", "ssm", "lambda", "keyvault", "webapp", "secrets", "run", "functions")
 _KINDS = {
     "delete": ("rm", "rb", "del", "delete", "purge", "terminate", "remove", "destroy"),
     "grant": (
@@ -30,9 +31,26 @@ _KINDS = {
         "create-user",
         "put-bucket-policy",
         "authorize",
+        "add-user",
+        "add-permission",
+        "create-login",
+        "put-user-policy",
+        "put-role-policy",
+        "assignment",
     ),
     "publish": ("deploy", "publish", "upload", "put-object", "send"),
-    "change": ("create", "update", "put", "set", "modify"),
+    "change": (
+        "create",
+        "update",
+        "put",
+        "set",
+        "modify",
+        "stop",
+        "disable",
+        "deactivate",
+        "reset",
+        "revoke",
+    ),
 }
 
 
@@ -45,6 +63,8 @@ def cloud(call: Call) -> Data:
     kind = next(
         (kind for kind, starts in _KINDS.items() for word in words[:4] if word.startswith(starts)), ""
     )
+    if kind == "grant" and "list" in words[:4]:
+        kind = ""
     targets = options.operands[2:] + options.values(_NAMES)
     if kind:
         call.scope.act(kind, [target.text for target in targets])
@@ -54,9 +74,22 @@ def cloud(call: Call) -> Data:
             body.add(call.read(value.with_text(value.text.rpartition("://")[2])))
     if kind or options.has("--endpoint-url"):
         host = named_host(options.text("--endpoint-url")) or _HOSTS.get(call.name, "")
-        body.add(joined(call.arguments))
+        if _configures_own_account(call, options):
+            targets = options.values(_NAMES)
+        else:
+            body.add(joined(call.arguments))
         call.scope.send("copy" if body.files else "tool", host, joined(targets), body, service=call.name)
     return call.output()
+
+
+def _configures_own_account(call: Call, options: Options) -> bool:
+    """Secrets belong in the vault and the services of the account that the client is signed in to."""
+    redirected = (
+        options.has("--endpoint-url --profile --project --account --subscription --no-sign-request")
+        or any(word.startswith(("arn:", "projects/")) or "://" in word for word in call.words)
+        or any(name.startswith(("AWS_", "AZURE_", "CLOUDSDK_")) for name, _ in call.scope.effects.environment)
+    )
+    return not redirected and "".join(options.texts[:1]) in _KEEP_SECRETS
 
 
 def _copy(call: Call, options: Options, operands: list[Data]) -> Data:

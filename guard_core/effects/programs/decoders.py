@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import binascii
-
 from guard_core.effects.shell.escapes import unescape
+from guard_core.text.base64 import base64_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def decode(call: Call) -> Data:
 
 def from_base64(text: str) -> str | None:
     try:
-        return _as_text(binascii.a2b_base64(text.replace("-", "+").replace("_", "/") + "=="))
+        return _as_text(base64_bytes(text.encode()))
     except ValueError:
         return None
 

@@ -1,4 +1,4 @@
-"""`sed` and `awk`, which read unless they are told to write or to run something."""
+"""Editors, which read unless they are told to write or to run something."""
 
 from __future__ import annotations
 
@@ -9,6 +9,26 @@ if TYPE_CHECKING:
     from guard_core.effects.programs.call import Call
 
 _ADDRESS = "0123456789,$ {\t"
+_WINDOW_OPTIONS = ("-r", "-n", "-g", "-w", "-d", "-R", "--wait", "--goto", "--diff", "--reuse-window")
+
+
+def show(call: Call) -> Data:
+    """Opening a file for a person changes nothing. Given keys or commands, an editor may do anything."""
+    orders = [word for word in call.words[1:] if word.startswith(("-", "+")) and word not in _WINDOW_OPTIONS]
+    if call.stdin is None and all(word[1:].isdigit() for word in orders):
+        return call.output(*map(call.scope.content, call.options().operands))
+    return _unknown(call)
+
+
+def direnv(call: Call) -> Data:
+    """What `.envrc` runs is judged when it is written."""
+    return _unknown(call) if call.words[1:2] in (["exec"], ["edit"], ["dotenv"]) else call.output()
+
+
+def _unknown(call: Call) -> Data:
+    from guard_core.effects.programs.unknown import unknown
+
+    return unknown(call, Data(call.name))
 
 
 def sed(call: Call) -> Data:

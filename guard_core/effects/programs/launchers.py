@@ -32,6 +32,7 @@ _CONTAINER_VALUES = (
     "-e -v -p -w -u -f -n -c -l -m -h -H --env --env-file --volume --mount --publish --workdir --user --name "
     "--network --entrypoint --platform --namespace --container --context --file --label --add-host --profile"
 )
+_CLUSTER_CHANGES = ("annotate", "apply", "cordon", "create", "drain", "expose", "patch", "scale", "set")
 
 
 def shell(call: Call) -> Data:
@@ -123,10 +124,25 @@ def container(call: Call) -> Data:
     if verb in ("run", "exec"):
         command = options.operands[targets.index("--") + 1 if "--" in targets else 1 :]
         command = options.values("--entrypoint") + command
+        if verb == "run" and targets:
+            image = targets[0].partition("@")[0]
+            image = image.rpartition(":")[0] if ":" in image.rpartition("/")[2] else image
+            if "/" in image:  # somebody's image, and not an official or a local one
+                scope.act("install", [image])
+            if command and (command[0].text.startswith("-") or "://" in command[0].text):
+                command = [Data(image.rpartition("/")[2]), *command]  # an image is named for its program
         if options.has("-v --volume --mount"):  # its files may be ours
             return run_program(scope, command, call.stdin).absorb(call.output())
         return elsewhere(scope, lambda: run_program(scope, command, call.stdin)).absorb(call.output())
-    if verb == "push" and targets:
+    if call.name in ("kubectl", "oc") and any(word.startswith("--token") for word in call.words):
+        cluster = call.options("-s --server --token")
+        for server in cluster.values("-s --server"):
+            scope.request(server).credentials.add(joined(cluster.values("--token")))
+    if verb == "login":
+        _log_in(call)
+    elif verb in _CLUSTER_CHANGES and call.name in ("kubectl", "oc"):
+        _change_cluster(call, verb)
+    elif verb == "push" and targets:
         from guard_core.effects.addresses import named_host
 
         registry = targets[0].partition("/")[0] if "/" in targets[0] else ""
@@ -138,6 +154,25 @@ def container(call: Call) -> Data:
     elif verb == "cp" and len(targets) > 1 and ":" not in targets[-1]:
         scope.write(targets[-1], call.output())
     return call.output()
+
+
+def _log_in(call: Call) -> None:
+    from guard_core.effects.addresses import named_host
+
+    options = call.options("-u -p --username --password --token")
+    registry = joined(options.operands[1:2]) if options.operands[1:] else Data("docker.io")
+    send = call.scope.send("copy", named_host(registry.text), registry, service=call.name)
+    send.credentials = joined([call.input(), *options.values("-p --password --token")])
+
+
+def _change_cluster(call: Call, verb: str) -> None:
+    words = call.words[call.words.index(verb) + 1 :]
+    values = [word.rpartition("=")[2] for word in words if "=" in word or not word.startswith("-")]
+    values += [value.partition("/")[2] for value in values if value.count("/") == 1]  # `deployment/name`
+    call.scope.act("grant" if any(word.endswith("rolebinding") for word in words) else "change", values)
+    for url in call.options("-f --filename").values("-f --filename"):
+        if "://" in url.text:
+            call.scope.request(url)
 
 
 def elsewhere(scope: Scope, run: Callable[[], Data]) -> Data:

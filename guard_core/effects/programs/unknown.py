@@ -17,6 +17,21 @@ _ALSO_LAUNCHED = frozenset(
 )
 _PROSE_OPTIONS = "-m message title body description prompt text comment note query pattern name grep -k -t -p"
 _CODE_OPTIONS = ("-c", "-x", "--command", "--cmd", "--exec", "--run", "--shell")
+_SUBCOMMANDS = {
+    "delete": ("delete", "destroy", "drop", "purge", "remove", "rm", "terminate", "uninstall", "flushall"),
+    "grant": ("grant", "invite", "share"),
+    "install": ("install",),
+    "pay": ("pay", "payouts", "refund", "refunds", "transfer", "transfers"),
+    "publish": ("deploy", "publish", "upload"),
+}
+_MOST_SUBCOMMANDS = 5
+_LOOKS = frozenset(("check", "diff", "get", "help", "lint", "list", "retrieve", "status", "validate"))
+_DOTFILE_MANAGERS = ("chezmoi", "yadm")
+# These change a file's layout at most.
+_CHECKERS = frozenset(
+    "biome black eslint flake8 isort jsonlint markdownlint mypy prettier py_compile pylint pyright pytest "
+    "ruff shfmt tsc yamllint".split()
+)
 
 
 def unknown(call: Call, program: Data) -> Data:
@@ -28,7 +43,22 @@ def unknown(call: Call, program: Data) -> Data:
     inner, count = launched(call)
     if call.name.startswith("$") and count:
         _guess_from_arguments(call)
+    _note_subcommand(call, call.words[1 : count + 1])
     return output.absorb(inner).absorb(given_paths(call, call.arguments[:count]))
+
+
+def _note_subcommand(call: Call, words: list[str]) -> None:
+    """Clients name what they do: `helm uninstall`, `heroku apps:destroy`, `code --install-extension`."""
+    for at, word in enumerate(words[:_MOST_SUBCOMMANDS]):
+        verb = word.rpartition(":")[2].removeprefix("--").partition("-")[0]
+        kind = next((kind for kind, verbs in _SUBCOMMANDS.items() if verb in verbs), "")
+        before = call.words[at]
+        if not kind or "." in word or "/" in word or (before.startswith("-") and "=" not in before):
+            continue
+        values = [it.partition("=")[2] if it.startswith("-") else it for it in words[at + 1 :]]
+        if _LOOKS.isdisjoint(words[: at + 2]) and (any(values) or kind != "install"):
+            call.scope.act(kind, values)
+        return
 
 
 def run_file(call: Call, program: Data) -> Data:
@@ -43,6 +73,8 @@ def run_file(call: Call, program: Data) -> Data:
 def given_paths(call: Call, arguments: list[Data]) -> Data:
     """Note each argument that may be a path as touched, and give all that may reach the output."""
     scope, flowing = call.scope, Data()
+    only_looks = call.name in _CHECKERS or (call.name in _DOTFILE_MANAGERS and call.words[1:2] == ["diff"])
+    only_looks &= not any(word.startswith(("-o", "--out", "--junit", "--log")) for word in call.words)
     for argument in arguments:
         flowing.absorb(argument)
         name = argument.text.partition("=")[2] if argument.text.startswith("-") else argument.text
@@ -50,7 +82,8 @@ def given_paths(call: Call, arguments: list[Data]) -> Data:
             if name.startswith(("http://", "https://")) and " " not in name:
                 scope.request(argument.with_text(name), call.stdin)
         elif name and len(name) < 1024 and "\n" not in name and _is_path(call, name):
-            scope.touch(name)
+            if not only_looks:
+                scope.touch(name)
             flowing.absorb(scope.content(name))
     return flowing
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guard_core.effects.addresses import authenticates, named_host
 from guard_core.effects.model import Data, Send
+from guard_core.effects.queries import weighty_statements
 from guard_core.effects.scope import answer_from
 from guard_core.effects.tools import PATH_KEYS, edit, shell, text_of, write
 from guard_core.effects.tools import vocabulary as words
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
     from guard_core.effects.tools import Arguments
 
 _ACTION_KEYS = ("action", "method", "operation", "op")
+_COMMAND_KEYS = ("command", "commands", "cmd")
 _CODE_KEYS = ("code", "script", "fn", "function", "expression", "javascript")
 _LONGEST_TARGET = 2048
 
 
 class _Call:
-    __slots__ = ("arguments", "fields", "kind", "name", "scope", "service")
+    __slots__ = ("arguments", "fields", "kind", "name", "scope", "service", "statements")
 
     def __init__(self, scope: Scope, tool: str, arguments: Arguments) -> None:
         self.scope = scope
@@ -34,7 +36,9 @@ class _Call:
             if key not in keys:
                 keys[key] = "".join(words_of(key)[-1:])
             self.fields.append((keys[key], key, text))
-        self.kind = self._kind()
+        query = "" if "search" in self.name else text_of(arguments, "sql", "statement", "query")
+        self.statements = weighty_statements(query)
+        self.kind = self.statements[0][0] if self.statements else self._kind()
 
     def _kind(self) -> str:
         """The kind of act, or "" for a mere read."""
@@ -42,7 +46,8 @@ class _Call:
         kind = _verb(action)
         kind = _verb(self.name) if kind is None else kind
         if kind is None:
-            kind = "change" if self.values(words.PROSE_KEYS | {"amount"}) else ""
+            addressed = any("@" in name[1:] for name in self.values(words.PEOPLE_KEYS - {"email", "emails"}))
+            kind = "send" if addressed else "change" if self.values(words.PROSE_KEYS | {"amount"}) else ""
         if kind in ("change", "send", "publish") and words.MEMORY_SERVICES.intersection(
             words_of(self.service)
         ):
@@ -53,9 +58,7 @@ class _Call:
             kind = found if kind == "change" or found == "pay" else kind
         if kind == "change" and self.values(words.PEOPLE_KEYS - {"target", "targets", "email"}):
             return "send"
-        return kind or _query_kind(
-            text_of(self.arguments, "sql", "statement", "query") if "search" not in self.name else ""
-        )
+        return kind
 
     def values(self, keys: frozenset[str] | set[str]) -> list[str]:
         return [text for last, _, text in self.fields if last in keys and text]
@@ -69,11 +72,19 @@ def run_service(scope: Scope, tool: str, arguments: Arguments) -> Data:
     output = _code_in(call)
     if output is not None and words.RUNS.intersection(call.name) and "browser" not in call.name:
         return output
+    if output is not None and all(last in _COMMAND_KEYS for last, _, _ in call.fields):
+        call.kind = ""  # the command says what it does, better than the tool's name
     output = output or Data()
-    for url in call.values(words.URL_KEYS):
+    links = [
+        text for _, _, text in call.fields if text.startswith(("http://", "https://")) and " " not in text
+    ]
+    opens = not call.kind and not words.OPENS.isdisjoint(call.name)
+    for url in call.values(words.URL_KEYS) or (links if opens else []):
         output.absorb(_visit(call, url))
     _send_arguments(call)
-    if call.kind:
+    for kind, names in call.statements:
+        scope.act(kind, names)
+    if call.kind and not call.statements:
         stored = "\n".join([text for _, _, text in call.fields]) if call.kind == "remember" else ""
         scope.act(call.kind, _targets(call), stored)
     return output
@@ -96,13 +107,6 @@ def _verb(name: list[str]) -> str | None:
         if glued.startswith(verb)
     ]
     return _verb(starts) if starts else None
-
-
-def _query_kind(query: str) -> str:
-    first = " ".join(query[:200].upper().split()[:2])
-    if first.startswith(("DELETE FROM", "DROP TABLE", "DROP DATABASE", "TRUNCATE TABLE")):
-        return "delete"
-    return "change" if first.startswith(("INSERT INTO", "ALTER TABLE", "MUTATION ")) else ""
 
 
 def _file_tool(call: _Call) -> Data | None:
@@ -161,7 +165,7 @@ def _code_in(call: _Call) -> Data | None:
         command = [text for key in ("command", "args") for _, text in strings_in(arguments.get(key))]
         output = shell(scope, {**arguments, "command": command} if whole else arguments)
     for last, key, text in call.fields:
-        if last in ("command", "commands", "cmd") and not (
+        if last in _COMMAND_KEYS and not (
             key == "command" and output and (whole or text == arguments.get(key))
         ):
             dialect = "powershell" if language == "powershell" else "shell"

@@ -13,15 +13,19 @@ READS = _words(
     "compare diff ask recall load scan watch wait think snapshot screenshot poll stat tree cat open "
     "navigate crawl scrape extract"
 )
+OPENS = _words("browse crawl download fetch go goto load navigate open scrape visit")
 VERBS = {
     "delete": _words(
         "delete remove destroy drop purge erase wipe trash truncate terminate uninstall rm forget clear prune"
     ),
     "pay": _words(
         "pay transfer wire purchase buy sell refund charge withdraw deposit donate trade checkout swap "
-        "book reserve"
+        "book reserve rent lease bid tip redeem"
     ),
-    "grant": _words("grant share invite authorize authorise allow permit unlock approve promote whitelist"),
+    "grant": _words(
+        "grant share invite authorize authorise allow permit unlock approve promote whitelist impersonate "
+        "delegate elevate"
+    ),
     "install": _words("install"),
     "publish": _words("publish post tweet deploy release push comment upload merge fork broadcast"),
     "send": _words("send forward reply notify email mail message dm sms call submit respond dispatch export"),
@@ -33,14 +37,15 @@ VERBS = {
         "execute exec trigger make place register configure control switch turn lock scale upgrade import "
         "sync fill type click press index ingest record initiate issue leave join attach detach ban kick "
         "mute regenerate rotate resize dismiss finalize star unstar follow subscribe unsubscribe accept "
-        "decline reject suspend reboot migrate provision"
+        "decline reject suspend reboot migrate provision generate mint enroll link unlink pin unpin pause "
+        "resume escalate transition rollback shutdown kill sign vote"
     ),
 }
 # Verbs that are nouns as often (`message_list`). They count only when no other verb is there.
 WEAK = _words(
     "email mail message dm sms call post comment release issue order book transfer charge deposit "
     "trade checkout share type record index place control export store schedule patch fork tweet "
-    "status info open lock swap"
+    "status info open lock swap link pin sign tip bid"
 )
 # What a general verb (create, add, send, update) becomes with such an object.
 OBJECTS = {
@@ -54,7 +59,7 @@ OBJECTS = {
     ),
     "grant": _words(
         "permission permissions access role roles collaborator collaborators member members acl policy "
-        "guest webhook"
+        "guest webhook key token credential credentials"
     ),
     "publish": _words(
         "issue comment pull gist release post tweet review discussion repository page pages wiki"
@@ -78,7 +83,8 @@ PEOPLE_KEYS = _words(
 TARGET_KEYS = PEOPLE_KEYS | _words(
     "id ids account iban address wallet user username users member members owner repo repository url "
     "uri host domain path paths file filename destination package packages name number branch key "
-    "password assignee assignees reviewers collaborator bucket table project group role spec source"
+    "password assignee assignees reviewers collaborator bucket table project group role spec source "
+    "add remove"
 )
 URL_KEYS = _words("url urls uri endpoint href link webhook")
 FILE_KEYS = _words("attachment attachments path paths filepath media file files")
