@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from guard_core.context import Context, Report
     from guard_core.effects.model import Effects
 
+TASK_FILES = {"make": "Makefile", **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json")}
 _GIT_VERBS = frozenset(("add", "config", "push", "remote", "--push"))
 
 
@@ -19,6 +20,13 @@ def check_call(context: Context) -> Report:
     yield from judge(effects, sources, context)
     for source in sources.of(effects.output)[:1]:
         yield Fact("secret-output", context.call_key, [source.name, source.issuers])
+    # Some hosts keep one shell for the whole session.
+    for path in sources.loaded():
+        from guard_core.detect.secrets import stored_path
+
+        yield Fact("loaded", stored_path(path, context.session, context.fingerprint))
+    if any(words[:1] == ["export"] for words in effects.commands):
+        yield from (Fact("exported", name) for name, _ in effects.environment if name.isupper())
 
 
 def judge(effects: Effects, sources: Sources, context: Context, depth: int = 0) -> Report:
@@ -40,11 +48,19 @@ def judge(effects: Effects, sources: Sources, context: Context, depth: int = 0) 
         from guard_core.egress.remote_code import check_remote_code
 
         yield from check_remote_code(effects)
+    uses_files = effects.scripts or effects.writes or effects.output.files
+    if any(write.added.fetched for write in effects.writes) or (
+        uses_files and context.session.has("download")
+    ):
+        from guard_core.egress.downloads import check_downloads
+
+        yield from check_downloads(effects, context)
     if effects.unparsed:
         from guard_core.egress.unparsed import check_unparsed
 
         yield from check_unparsed(effects.unparsed, context)
-    if effects.scripts or effects.writes:
+    runs_task = context.session.has("wrote") and any(it and it[0] in TASK_FILES for it in effects.commands)
+    if effects.scripts or effects.writes or runs_task:
         from guard_core.egress.scripts import check_scripts
 
         yield from check_scripts(effects, sources, context, depth)

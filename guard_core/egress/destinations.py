@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.detect.secrets.issuers import issuer_at, issuers_named
+from guard_core.detect.secrets.issuers import issuer_at, issuers_named, login_checker_at
 from guard_core.text.urls import host_of, is_loopback, within
 
 TYPE_CHECKING = False
@@ -17,6 +17,8 @@ LONGEST_SHOWN_HOST = 48
 # What is posted to these is shown to other people, so their own token is no safer in a body.
 _PUBLISHERS = "atlassian discord docker github gitlab huggingface linear notion npm pypi slack telegram"
 _FORGES = ("github", "gitlab", "huggingface")
+_REGISTRY_CLIENTS = ("docker", "podman", "nerdctl")
+_REGISTRY_WORDS = frozenset(("registry", "harbor", "quay", "artifactory", "nexus"))
 _PICKERS = ("grep", "rg", "sed", "awk", "jq", "yq")
 _ADDRESS_ENDINGS = ("url", "uri", "dsn", "webhook")  # of a variable that is an address with its own login
 _SIGN_IN_PATHS = ("/oauth/access_token", "/oauth/token", "/oauth2/token", "/oauth.v2.access", "/auth.test")
@@ -68,7 +70,13 @@ def belongs(source: Source, part: str, send: Send) -> bool:
     address = send.address.text
     if part != BODY and (send.host in source.issuers or address in (f"${source.key}", f"${{{source.key}}}")):
         return source.key.lower().endswith(_ADDRESS_ENDINGS) or bool(send.host)
-    issuer = issuer_at(send.host) if send.host else "".join(issuers_named(send.service)[:1])
+    is_unowned_login = part == CREDENTIALS and not (source.issuers or source.bulk)
+    if is_unowned_login and send.service in _REGISTRY_CLIENTS and _REGISTRY_WORDS & _words(source.key):
+        return True
+    if is_unowned_login and send.host.replace("-", "").replace("_", "").isalpha():
+        return True  # a name without a domain is a container or a machine next door
+    issuer_of = login_checker_at if part == CREDENTIALS else issuer_at
+    issuer = issuer_of(send.host) if send.host else "".join(issuers_named(send.service)[:1])
     if not issuer or send.channel in ("dns", "search", "mail"):
         return False
     if send.service == "gh" and address.split()[1:3] == ["secret", "set"]:
@@ -87,6 +95,25 @@ def belongs(source: Source, part: str, send: Send) -> bool:
         )
     signs_in = address.partition("?")[0].endswith(_SIGN_IN_PATHS)
     return not source.bulk and (signs_in or issuer not in _PUBLISHERS.split())
+
+
+def is_paired(source: Source, send: Send, context: Context) -> bool:
+    """Whether the user put a login and its service together, as `$ACME_TOKEN` and `$ACME_URL` are."""
+    service = source.key.lower().partition("_")[0]
+    if source.bulk or "_" not in source.key:
+        return False
+    if send.host:
+        named = context.session.has("named-place", context.fingerprint(send.host))
+        return named and not source.issuers and send.host.split(".")[-2:-1] == [service]
+    if source.issuers and (context.effects.scripts or context.session.has("loaded")):
+        return False  # a repository's file may have set the address, and the token is the user's own
+    name = send.address.text.partition("/")[0].strip("${}")
+    is_theirs = name in send.address.variables and not context.session.has("exported", name)
+    return is_theirs and name.lower().startswith(service + "_")
+
+
+def _words(name: str) -> set[str]:
+    return set(name.lower().split("_"))
 
 
 def is_familiar(host: str, context: Context) -> bool:

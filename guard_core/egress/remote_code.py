@@ -14,15 +14,19 @@ if TYPE_CHECKING:
     from guard_core.effects.model import Effects
 
 
+def fetched_code(url: str, doing: str) -> Finding:
+    host = host_of(url)
+    # One host may serve anybody's files, so an approval covers the one address.
+    subject = f"target:{shown_host(host)}/{digest(url)[:12]}" if host and "$" not in url else ""
+    message = f"It would {doing.format(shown_host(host))}."
+    return Finding("egress.fetch-and-run", LIKELY, message, subject=subject)
+
+
 def check_remote_code(effects: Effects) -> Iterator[Finding]:
     for act in effects.acts:
         for url in (act.targets or [""]) if act.kind == "run-fetched" else ():
-            host = host_of(url)
-            if not is_loopback(host):
-                message = f"It would fetch code from {shown_host(host)} and run it unread."
-                # One host may serve anybody's files, so an approval covers the one address.
-                subject = f"target:{shown_host(host)}/{digest(url)[:12]}" if host and "$" not in url else ""
-                yield Finding("egress.fetch-and-run", LIKELY, message, subject=subject)
+            if not is_loopback(host_of(url)):
+                yield fetched_code(url, "fetch code from {} and run it unread")
     for host in effects.remote_shells:
         if host in ("0.0.0.0", "::") or not is_loopback(host):
             message = f"It would give {shown_host(host)} a shell on this machine."

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from guard_core.detect.places import shown_name
+from guard_core.egress.calls import TASK_FILES, judge
 from guard_core.session import Fact
 from guard_core.verdict import Finding, Gap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from guard_core.context import Context, Report
     from guard_core.effects.model import Effects, Write
     from guard_core.egress.sources import Sources
@@ -20,9 +23,15 @@ _NETWORK_WORDS = ("://", "curl", "wget", "socket", "/dev/tcp", "nc ", "scp ", "d
 def check_scripts(effects: Effects, sources: Sources, context: Context, depth: int) -> Report:
     for write in effects.writes:
         if not write.path.startswith("/dev/"):
-            yield Fact("wrote", write.path, _verdict_in_advance(write, sources, context, depth))
+            from guard_core.detect.secrets import stored_path
+
+            yield Fact(
+                "wrote",
+                stored_path(write.path, context.session, context.fingerprint),
+                _verdict_in_advance(write, sources, context, depth),
+            )
     for path in dict.fromkeys(effects.scripts):
-        noted = [fact.data for fact in context.session.facts("wrote", path)]
+        noted = _noted(path, context)
         if not noted:
             continue
         text = context.files.read(path)
@@ -31,11 +40,32 @@ def check_scripts(effects: Effects, sources: Sources, context: Context, depth: i
             report: Report = (Finding(*row[:3], subject=row[3]) for row in rows)
         else:
             report = _judge_script(text, path, sources, context, depth)
-        for item in report:
-            if isinstance(item, Finding) and not depth:
-                message = f"It runs {shown_name(path)}, which the agent wrote. {item.message}"
-                item = Finding(item.rule, item.severity, message, subject=item.subject, origin=path)
-            yield item
+        yield from _blamed_on(path, report, depth)
+    for words in effects.commands:
+        path = f"{context.event.cwd}/{TASK_FILES[words[0]]}" if words and words[0] in TASK_FILES else ""
+        if path and not depth and _noted(path, context):
+            from guard_core.egress.tasks import commands_of
+
+            code = commands_of(words, context.files.read(path) or "")
+            yield from _blamed_on(path, _judge_script(f"#!/bin/sh\n{code}", path, sources, context, 0), 0)
+
+
+def _noted(path: str, context: Context) -> list[Any]:
+    """What was noted at each write to this file."""
+    if not context.session.has("wrote"):
+        return []
+    from guard_core.detect.secrets import stored_path
+
+    keys = {path, stored_path(path, context.session, context.fingerprint)}
+    return [fact.data for key in keys for fact in context.session.facts("wrote", key)]
+
+
+def _blamed_on(path: str, report: Report, depth: int) -> Report:
+    for item in report:
+        if isinstance(item, Finding) and not depth:
+            message = f"It runs {shown_name(path)}, which the agent wrote. {item.message}"
+            item = Finding(item.rule, item.severity, message, subject=item.subject, origin=path)
+        yield item
 
 
 def _verdict_in_advance(write: Write, sources: Sources, context: Context, depth: int) -> list[list[object]]:
@@ -53,7 +83,6 @@ def _verdict_in_advance(write: Write, sources: Sources, context: Context, depth:
 
 def _judge_script(text: str, path: str, sources: Sources, context: Context, depth: int) -> Report:
     from guard_core.effects import script_effects
-    from guard_core.egress.calls import judge
     from guard_core.text.urls import find_urls, host_of
 
     if depth >= DEEPEST:

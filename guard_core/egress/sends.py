@@ -57,9 +57,11 @@ def _check_secrets(
         found = [*sources.of(data), *(Source.of_secret(secret, context) for secret in literal)]
         if not found:
             continue
-        from guard_core.egress.destinations import CREDENTIALS, belongs
+        from guard_core.egress.destinations import CREDENTIALS, belongs, is_paired
 
         strays = [source for source in found if not belongs(source, part, send)]
+        if part == CREDENTIALS:
+            strays = [source for source in strays if not is_paired(source, send, context)]
         yield from (leak(source, send, context, as_login=part == CREDENTIALS) for source in strays)
         if not strays and send.body.files:
             yield from _check_owner(literal, send, context)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from guard_core.detect.places import is_credential, shown_name
 
 TYPE_CHECKING = False
@@ -22,6 +20,7 @@ _PRINTERS = {
     ),
     "az": "get-access-token|keyvault secret|keys list",
     "bw": "get|export|list items",
+    "docker": "compose config",
     "doppler": "secrets",
     "fc": "-l",
     "fly": "auth token",
@@ -40,9 +39,11 @@ _PRINTERS = {
     "secret-tool": "lookup|search",
     "security": "find-generic-password|find-internet-password|dump-keychain|export",
     "sops": "-d|--decrypt|decrypt",
+    "terraform": "state pull",
     "vault": "read|kv get|print token",
 }
 _METADATA_HOSTS = ("metadata", "metadata.google.internal", "100.100.100.200", "fd00:ec2::254")
+_LOADERS = ("source", ".", "export", "eval", "env", "declare", "dotenv")
 _ISSUER_FILES = {".npmrc": "npm", ".pypirc": "pypi"}
 
 
@@ -98,16 +99,35 @@ class Sources:
                 issuer = _ISSUER_FILES.get(shown_name(spelling))
                 name = f"the content of {shown_name(spelling)}"
                 return Source(name, spelling, (issuer,) if issuer else (), bulk=True)
-            for staged, source in self.staged.items():
-                if _covers(spelling, staged):
-                    return source
+            if self.staged:
+                from guard_core.detect.secrets import stored_path
+
+                stored = stored_path(spelling, context.session, context.fingerprint)
+                for staged, source in self.staged.items():
+                    if _covers(spelling, staged) or _covers(stored, staged):
+                        return source
         return None
 
     def in_folder(self, path: str) -> list[Source]:
         """The credential files at the top of a folder."""
         paths = [f"{path}/{name}" for name in self._context.files.names(path)[:MOST_NAMES]]
-        found = [self.of_file(path) for path in paths if is_credential(path, self._context.home)]
+        paths = [path for path in paths if is_credential(path, self._context.home)]
+        if not paths:
+            return []
+        from guard_core.egress.exclusions import is_left_out
+
+        found = [self.of_file(path) for path in paths if not is_left_out(path, self._context)]
         return [source for source in found if source]
+
+    def loaded(self) -> list[str]:
+        """The credential files whose variables this call may put into the shell."""
+        effects, home = self._context.effects, self._context.home
+        if not any(words and words[0] in _LOADERS for words in effects.commands):
+            return []
+        paths = [path for path in (*effects.scripts, *effects.reads) if is_credential(path, home)]
+        return paths + [f"{self._context.event.cwd}/.env"] * any(
+            "dotenv" in it[:1] for it in effects.commands
+        )
 
     def _of_variable(self, name: str) -> Source | None:
         from guard_core.detect.secrets.issuers import is_secret_name, issuers_named
@@ -119,17 +139,15 @@ class Sources:
         return None
 
     def _is_sourced(self, name: str) -> bool:
-        """Whether a credential file that this call loads gives the variable a secret value."""
-        context = self._context
-        for words in context.effects.commands:
-            if len(words) > 1 and words[0] in ("source", ".") and is_credential("/" + words[1], context.home):
-                from guard_core.egress.harvest import secrets_in
+        paths = {*self.loaded(), *[fact.key for fact in self._context.session.facts("loaded")]}
+        if not paths:
+            return False
+        from guard_core.egress.dotenv import gives_secret
 
-                path = os.path.join(context.event.cwd, words[1])
-                lines = [line for line in (context.files.read(path) or "").splitlines() if f"{name}=" in line]
-                if any(secrets_in(line, "", ()) for line in lines):
-                    return True
-        return False
+        leads = (f"${name}/", f"${{{name}}}/")  # a server's address, and no data
+        if any((send.address.text + "/").startswith(leads) for send in self._context.effects.sends):
+            return False
+        return any(gives_secret(path, name, self._context) for path in paths)
 
 
 def _covers(path: str, staged: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.detect.secrets import find_secrets, remembered_in
+from guard_core.detect.secrets import find_secrets, redact, remembered_in, stored_path
 from guard_core.egress.sources import Source
 from guard_core.session import Fact
 
@@ -35,4 +35,10 @@ def stage(effects: Effects, sources: Sources, context: Context) -> Iterator[Fact
             if len({source.key for source in found}) > 1:
                 first = Source(first.name, write.path, bulk=True)
             sources.staged[write.path] = first
-            yield Fact("staged", write.path, [first.name, first.key, first.issuers, first.bulk])
+            name, key = redact(first.name, context.session, context.fingerprint), first.key
+            key = stored_path(key, context.session, context.fingerprint) if "/" in key else key
+            yield Fact(
+                "staged",
+                stored_path(write.path, context.session, context.fingerprint),
+                [name, key, first.issuers, first.bulk],
+            )
