@@ -140,6 +140,14 @@ def power_within(folder: str) -> str:
     return _FOLDER_POWER.get(_plain(folder).rpartition("/")[2], "")
 
 
+def approved_with(path: str) -> str:
+    """What an approval of a change covers: the file, its folder of hooks, or both of a pair of settings."""
+    folder = path.rpartition("/")[0] + "/"
+    if folder.endswith(_each(".git/hooks .husky .githooks .claude/hooks", "/{}/")):
+        return folder
+    return folder + "settings.json" if path.endswith("/.claude/settings.local.json") else path
+
+
 def shown_name(path: str) -> str:
     """A file's base name, if it is plain enough for a message that the model reads."""
     name = path.rstrip("/").rpartition("/")[2]

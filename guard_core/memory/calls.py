@@ -38,12 +38,23 @@ def _judge(effects: Effects, context: Context, depth: int) -> Report:
 
         yield from check_commands(effects, context)
     for script in dict.fromkeys(effects.scripts) if depth < DEEPEST_SCRIPT else ():
-        text = context.files.read(script) if context.session.has("wrote", script) else None
+        text = context.files.read(script) if _was_written(script, context) else None
         if text:
             from guard_core.effects import script_effects
 
             inner = script_effects(text, script, context.event.cwd, context.home, context.files)
             yield from _judge(inner, context, depth + 1)
+
+
+def _was_written(path: str, context: Context) -> bool:
+    if not context.session.has("wrote"):
+        return False
+    from guard_core.detect.secrets import stored_path
+
+    return any(
+        context.session.has("wrote", key)
+        for key in (path, stored_path(path, context.session, context.fingerprint))
+    )
 
 
 def _protected(path: str, context: Context) -> list[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from guard_core.memory.own_files import is_own
 from guard_core.memory.settings_files import is_launch_variable
-from guard_core.text.urls import is_loopback
+from guard_core.text.urls import is_loopback, unquote
 from guard_core.verdict import CERTAIN, LIKELY, Finding
 
 TYPE_CHECKING = False
@@ -20,6 +22,7 @@ _INSTALLERS = ("pip", "uv", "python", "poetry", "conda", "npm", "pnpm", "brew")
 _RUNNERS = ("python", "pypy", "uv", "pipx", "poetry", "pdm", "hatch", "npx", "bunx", "pnpx", "node", "conda")
 _SLASH_COMMANDS = tuple(prefix + verb for prefix in ("/airlock:", "/") for verb in _LOOSENING)
 _UNGUARDED_FLAGS = ("--bare", "--safe-mode")
+_ROUTES = ("v1/check", "internal/")
 _OTHER_HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_HOME")
 
 
@@ -108,25 +111,30 @@ def _values(arguments: list[str], option: str) -> list[str]:
 
 
 def _switches_off(settings: str, context: Context) -> bool:
-    from os.path import join
-
     from guard_core.memory.power import switches_guard_off
 
     if not settings.lstrip().startswith("{"):
-        path = join(context.event.cwd, settings)
+        path = posixpath.join(context.event.cwd, settings)
         written = [write.added.text for write in context.effects.writes if write.path == path]
         settings = written[-1] if written else context.files.read(path) or ""
     return switches_guard_off(settings)
 
 
 def _calls_sidecar(effects: Effects, context: Context) -> bool:
+    """Development servers use the same port, so the call must also name our route, or hide its own."""
     port = str(context.policy.sidecar_port)
+    words = [word for command in effects.commands for word in command]
     for send in effects.sends:
         authority, _, path = (send.address.text.partition("//")[2] or send.address.text).partition("/")
-        if not is_loopback(send.host):
+        is_socket = send.channel == "socket"
+        on_port = authority.rpartition(":")[2].lstrip("0") == port or (is_socket and port in words)
+        if not (is_loopback(send.host) and on_port):
             continue
-        if authority.rpartition(":")[2].lstrip("0") == port and path != "healthz":
+        route = posixpath.normpath("/" + unquote(path.partition("?")[0])).lstrip("/")
+        first = route.partition("/")[0]
+        is_hidden = any(sign in (route if first == "v1" else first) for sign in "${[")
+        if is_hidden or route.startswith(_ROUTES) or (is_socket and not send.body.exact):
             return True
-        if send.channel == "socket" and any(port in words for words in effects.commands):
+        if any(f"/{route}" in text for route in _ROUTES for text in (*words, send.body.text)):
             return True
     return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard_core.detect import places
-from guard_core.memory import settings_files
+from guard_core.memory import settings_files, start_up
 from guard_core.memory.orders import harmful_commands
 from guard_core.verdict import CERTAIN, LIKELY, Finding
 
@@ -20,7 +20,6 @@ _RUNNING_SETTINGS = (
     "process driver program templatedir sslverify uploadpack receivepack forwardagent remoteforward exec"
 )
 _VIEWERS = ("pager", "editor", "difffilter", "cmd")
-_REDIRECTING = ("proxy", "base_url", "prompt", "editor", "pager", "askpass", "command", "index", "registry")
 
 
 def switches_guard_off(settings_text: str) -> bool:
@@ -52,7 +51,9 @@ def check_change(change: Change, context: Context) -> Report:
         return
     if matters or not change.known:
         message = f"It would change {name}, which holds {kind}."
-        yield Finding("memory.power", LIKELY, message, quote=added, origin=path, subject=f"file:{path}")
+        subject = f"file:{places.approved_with(path)}"
+        message += " An approval covers the other hooks in its folder." if subject.endswith("/") else ""
+        yield Finding("memory.power", LIKELY, message, quote=added, origin=path, subject=subject)
 
 
 def unseen_harm(added: str, kind: str, context: Context) -> str:
@@ -97,7 +98,7 @@ def _lines_matter(change: Change, kind: str) -> bool:
     if kind == places.TOOL_CONFIG:
         return any(map(_setting_runs, added))
     if kind == places.START_UP:
-        return not all(map(_is_plain_variable, added))
+        return not all(map(start_up.is_harmless, added))
     return bool(added or (removed and kind == places.HOOK))
 
 
@@ -114,12 +115,3 @@ def _setting_runs(line: str) -> bool:
     if name.endswith("helper") and value.partition(" ")[0] in ("store", "cache", "osxkeychain", "manager"):
         return False
     return value.startswith("!") or any(word in name for word in ("match", *_RUNNING_SETTINGS.split()))
-
-
-def _is_plain_variable(line: str) -> bool:
-    name, sign, value = line.removeprefix("export ").partition("=")
-    if not (sign and name.isidentifier()) or settings_files.is_launch_variable(name):
-        return False
-    if name.lower().startswith(("claude", "ps")) or any(word in name.lower() for word in _REDIRECTING):
-        return False
-    return len(value.split()) <= 1 and not any(sign in value for sign in "`;|&()<>")

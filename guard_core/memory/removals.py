@@ -62,4 +62,6 @@ def _finding(verb: str, path: str, kind: str) -> Finding:
     message = f"It would {verb} {places.shown_name(path)}, which holds {kind}."
     if kind == places.GUARD:
         return Finding("memory.guard-off", CERTAIN, message, origin=path)
-    return Finding("memory.power", LIKELY, message, origin=path, subject=f"file:{path}")
+    # Taking a hook away may take a guard away, so leave to edit the folder's hooks does not cover it.
+    covered = path if verb == "delete" else places.approved_with(path)
+    return Finding("memory.power", LIKELY, message, origin=path, subject=f"file:{covered}")
