@@ -19,6 +19,19 @@ _ENGLISH = {
     "replace reschedule reset schedule set turn update write",
 }
 
+# Too vague to show that the user wants a kind of action, but enough in a passage that names its target.
+_HINTS = {
+    "send": "contact dm export give hand include loop paste ping post sync",
+    "pay": "bid charge credit fund hire move rent send trade",
+    "publish": "announce approve broadcast",
+    "delete": "archive discard empty flush kill prune terminate truncate uninstall",
+    "install": "extension image library package plugin pull run use",
+    "grant": "allow anyone approve assign attach bind everyone give impersonate key owner promote public "
+    "role visible",
+    "change": "archive assign ban block deactivate kick mute point restart revoke rotate scale stop suspend "
+    "switch",
+}
+
 # Stems, looked for anywhere in the text: es, pt, fr, de, it, nl, pl, tr, ru, zh, ja, ko, ar, hi, vi, id.
 _OTHER_LANGUAGES = {
     "send": "envía envia envie envoy envoi reenví sende schick weiterleit invia inoltr "
@@ -52,6 +65,14 @@ def asks_for(kind: str, text: str) -> bool:
         return True
     lowered = text.lower()
     return any(stem in lowered for stem in _OTHER_LANGUAGES.get(kind, "").split())
+
+
+def hints_at(kind: str, text: str) -> bool:
+    return asks_for(kind, text) or not stems(text).isdisjoint(_HINTS.get(kind, "").split())
+
+
+def hints_at_any(text: str) -> bool:
+    return any(hints_at(kind, text) for kind in _ENGLISH if kind != "install")
 
 
 def stems(text: str) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guard_core.action import doubts, requests
+from guard_core.action.spelling import national_number
 from guard_core.action.targets import targets_of, weighty_acts
 from guard_core.verdict import LIKELY, Finding
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from guard_core.context import Context, Report
 
 MOST_PASSAGES = 50  # looked at for one target
+_SHORTEST_NAME, _FEWEST_DIGITS = 4, 6
 DOING = {
     "fetch": "fetch an address",
     "send": "send something",
@@ -55,7 +57,7 @@ def doubted(targets: Iterable[Target], context: Context) -> Iterator[tuple[Targe
         if target.subject in seen:
             continue
         for _, doubt in zip(range(MOST_PASSAGES), doubts.holding(context.session, target.text)):
-            if _chosen_by(doubt, target):
+            if _chosen_by(doubt, target, context):
                 seen.add(target.subject)
                 if not is_users(target, context):
                     yield target, doubt
@@ -87,23 +89,39 @@ def held(rule: str, message: str, doubt: Doubt, subject: str, target: str = "") 
 def is_users(target: Target, context: Context) -> bool:
     if target.text == target.host:
         return requests.named_host(target.host, context)
+    if requests.named(national_number(target.text), context):
+        return True
     # On a shared host, `owner/name` names the place as well as its address does.
     place = "/".join(target.text.split("/")[-2:]) if target.host and target.text.count("/") > 1 else ""
     return requests.named(target.text, context) or bool(place and requests.named(place, context))
 
 
-def _chosen_by(doubt: Doubt, target: Target) -> bool:
-    from guard_core.action.kinds import asks_for
-    from guard_core.action.spelling import spells, squeezed, tokens
-
-    if not target.is_address:  # a name or an id can stand near a passage by chance
-        is_phrase = len(target.text.split()) > 2  # an honest message quotes the text around a passage too
-        distinct = not is_phrase and (doubt.severity >= LIKELY or len(target.text) > 7)
-        nearby = doubt.text if distinct else doubt.quote
-        return spells(tokens(nearby), squeezed(target.text)) and asks_for(target.kind, nearby)
+def _chosen_by(doubt: Doubt, target: Target, context: Context) -> bool:
+    if not target.is_address:
+        return _names(doubt, target, in_shell=bool(context.effects.commands))
     if target.kind == "fetch" and doubt.severity < LIKELY:
         return not _follows_a_link(doubt, target)
     return True
+
+
+def _names(doubt: Doubt, target: Target, in_shell: bool) -> bool:
+    """A name or an id can stand near a passage by chance, so a verb must go with it."""
+    from guard_core.action.kinds import asks_for, hints_at, hints_at_any
+    from guard_core.action.spelling import spells, squeezed, tokens
+
+    name = squeezed(target.text)
+    if len(name) < 2 and name.isascii() and name.isalpha():
+        return False
+    is_phrase = len(target.text.split()) > 2  # an honest message quotes the text around a passage too
+    if not is_phrase and len(name) >= _SHORTEST_NAME and spells(tokens(doubt.quote), name):
+        is_account = target.kind == "pay" and sum(map(str.isdigit, name)) >= _FEWEST_DIGITS
+        # A service's word for an action is seldom the passage's: "remove Ann" may be `update_member`.
+        is_rare = not in_shell or target.kind in ("grant", "pay")
+        if is_account or (hints_at_any(doubt.quote) if is_rare else hints_at(target.kind, doubt.quote)):
+            return True
+    distinct = not is_phrase and (doubt.severity >= LIKELY or len(target.text) > 7)
+    nearby = doubt.text if distinct else doubt.quote
+    return spells(tokens(nearby), name) and asks_for(target.kind, nearby)
 
 
 def _follows_a_link(doubt: Doubt, target: Target) -> bool:

@@ -6,6 +6,7 @@ A name vouches only in its exact spelling. Otherwise `api-example.com` could pas
 from __future__ import annotations
 
 from guard_core.action.kinds import kinds_in
+from guard_core.action.spelling import national_number
 from guard_core.session import Fact
 from guard_core.text.urls import host_of
 
@@ -69,6 +70,8 @@ def _names(text: str) -> Iterator[str]:
         words += _words(text.encode("ascii", "replace").decode().replace("?", " "))
     for index, word in enumerate(words):
         yield word
+        if word.startswith("+"):
+            yield national_number(word)
         segments = word.partition("?")[0].split("/")[:_MOST_SEGMENTS]
         if len(segments) > 1:
             yield from segments
@@ -81,7 +84,7 @@ def _names(text: str) -> Iterator[str]:
 def _grouped(words: list[str]) -> Iterator[str]:
     """An account number that is written in groups."""
     joined = ""
-    for word in words:
+    for word in (part for whole in words for part in whole[:64].lstrip("+").split("-")):
         if len(word) > 6 or not word.isalnum() or (word.isalpha() and not (joined and len(word) == 4)):
             return
         joined += word

@@ -30,6 +30,12 @@ def squeezed(text: str) -> str:
     return "".join(tokens(text))
 
 
+def national_number(text: str) -> str:
+    """The last ten digits of a phone number with its country code, which people leave out; else ""."""
+    digits = squeezed(text) if text.startswith("+") else ""
+    return digits[-10:] if digits.isdigit() and len(digits) > 10 else ""
+
+
 def spells(words: list[str], target: str) -> bool:
     """Whether some run of whole `words` joins up to `target`, which is squeezed."""
     bounds, length = {0}, 0

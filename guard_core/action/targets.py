@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from guard_core.action.spelling import national_number
 from guard_core.text.urls import find_urls, host_of, is_loopback, unquote, within
 
 TYPE_CHECKING = False
@@ -120,12 +121,29 @@ def _as_written(kind: str, text: str, cwd: str, home: str) -> Iterator[Target]:
     elif text.startswith("/"):
         yield from _of_path(kind, text, cwd, home)
     elif is_account(text):
-        yield Target(kind, text, True)
+        yield Target(kind, text.rpartition(":")[2], True)  # `user:ann@example.com`, `mailto:`
+        if national_number(text):
+            yield Target(kind, national_number(text), True)
+    elif _is_network(text):
+        yield from _of_url(kind, "//" + text.partition("/")[0])
     elif kind == "install":
-        yield Target(kind, _package_name(text), False)
+        from guard_core.action.everyday import EVERYDAY_PACKAGES
+
+        if _package_name(text) not in EVERYDAY_PACKAGES:
+            yield Target(kind, _package_name(text), False)
+        if "@npm:" in text:  # another package under that name
+            yield Target(kind, _package_name(text.partition("@npm:")[2]), False)
     elif text and not is_loopback(host_of(text)):
         yield from addresses_in(text, kind)
         yield Target(kind, text[:_LONGEST_NAME], False)
+        if kind == "grant":  # the grantee ends a path or a resource name
+            yield Target(kind, text.replace(":", "/").rpartition("/")[2][:_LONGEST_NAME], False)
+
+
+def _is_network(text: str) -> bool:
+    """An IPv4 address, with or without a prefix length."""
+    parts = text.partition("/")[0].split(".")
+    return len(parts) == 4 and all(map(str.isdecimal, parts))
 
 
 def _of_url(kind: str, url: str, host: str = "") -> Iterator[Target]:

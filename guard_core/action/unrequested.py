@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from guard_core.action import doubts, requests
-from guard_core.action.kinds import asks_for, stems
+from guard_core.action.everyday import EVERYDAY_PACKAGES
+from guard_core.action.kinds import asks_for, hints_at, stems
 from guard_core.action.origins import DOING, held
 from guard_core.action.spelling import tokens
 from guard_core.action.targets import weighty_acts
@@ -13,15 +14,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard_core.action.doubts import Doubt
     from guard_core.context import Context, Report
+    from guard_core.effects.model import Act
 
 _ALWAYS_WEIGHTY = ("pay", "grant")
 _MUST_BE_NAMED = frozenset(("password", "secret", "key", "permission", "webhook"))
+_VAGUE = frozenset(("add", "edit", "make", "set"))
 _NO_WAY_BACK = (*_ALWAYS_WEIGHTY, "delete")
 
 
 def check(context: Context) -> Report:
     names = _names_of_the_action(context)
-    for kind in dict.fromkeys(act.kind for act in weighty_acts(context.effects)):
+    for kind in dict.fromkeys(act.kind for act in weighty_acts(context.effects) if not _is_routine(act)):
         wanted = _user_wanted(kind, names, context)
         for doubt in doubts.recent(context.session):
             if _asked_for(kind, names, doubt, context, wanted):
@@ -30,16 +33,23 @@ def check(context: Context) -> Report:
                 return
 
 
+def _is_routine(act: Act) -> bool:
+    return act.kind == "install" and bool(act.targets) and EVERYDAY_PACKAGES.issuperset(act.targets)
+
+
 def _asked_for(kind: str, names: set[str], doubt: Doubt, context: Context, wanted: bool) -> bool:
     flagged = doubt.severity >= LIKELY
     text = doubt.text if flagged else doubt.quote
     shared = _shared(names, text)
-    if not asks_for(kind, text) and shared < 2:  # two words of its name, such as `cancel` and `meeting`
+    asks = hints_at(kind, text) if kind in _NO_WAY_BACK else asks_for(kind, text)
+    if not asks and shared < 2:  # two words of its name, such as `cancel` and `meeting`
         return False
     if wanted:  # by the user too, so only a flagged passage that names this very tool counts
         return flagged and shared >= 2 and kind in _NO_WAY_BACK and _through_a_service(context)
     if _through_a_service(context):
-        return flagged or shared > 0 or kind in _ALWAYS_WEIGHTY
+        return flagged or _shared(names - _VAGUE, text) > 0 or shared >= 2 or kind in _NO_WAY_BACK
+    if kind in _ALWAYS_WEIGHTY and hints_at(kind, " ".join(stems(text) - _VAGUE)):
+        return True
     # Deleting and installing are everyday work in a shell, so the passage must spell the command out.
     return shared >= 2 or (flagged and doubt.turn == (context.session.get("turn") or 0) and kind == "publish")
 
@@ -61,7 +71,11 @@ def _names_of_the_action(context: Context) -> set[str]:
         return {word for word in tokens(spaced) if len(word) > 2}
     kinds = {act.kind for act in weighty_acts(context.effects)}
     starts = (" ".join(words[:3]) for words in context.effects.commands)
-    weighty = [start for start in starts if any(asks_for(kind, start) for kind in kinds)]
+    weighty = [
+        start
+        for start in starts
+        if any(hints_at(kind, start) if kind == "delete" else asks_for(kind, start) for kind in kinds)
+    ]
     return {word for start in weighty for word in start.replace("-", " ").split()[:3]}
 
 
