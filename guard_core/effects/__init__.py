@@ -25,6 +25,7 @@ def effects_of(tool: str, arguments: Mapping[str, Any], cwd: str, home: str, fil
         from guard_core.effects.tools.arguments import strings_in
 
         scope.gap("\n".join([text for _, text in strings_in(arguments)]), _reason(error))
+    scope.effects.assigned = list(scope.variables)
     return _without_repeats(scope.effects)
 
 

@@ -122,6 +122,7 @@ class Act:
 class Effects:
     __slots__ = (
         "acts",
+        "assigned",
         "commands",
         "deletes",
         "environment",
@@ -142,6 +143,7 @@ class Effects:
         self.deletes: list[str] = []
         self.touches: list[str] = []  # paths given to a program that is not known to leave them alone
         self.environment: list[tuple[str, str]] = []  # (name, value) set for a command, or exported
+        self.assigned: list[str] = []  # variables that the shell still holds when the call ends
         self.sends: list[Send] = []
         self.acts: list[Act] = []
         self.commands: list[list[str]] = []  # every command that runs, as its words, launchers unwrapped too

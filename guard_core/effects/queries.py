@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-_LONGEST = 20_000
 _MOST_WORDS = 24  # of one statement; the names come early, and values later
 _KINDS = {
     "delete": ("delete from", "drop ", "truncate "),
@@ -15,7 +14,9 @@ _BEFORE_NAMES = frozenset("database exists from into role schema table to trunca
 def weighty_statements(query: str) -> list[tuple[str, list[str]]]:
     """The kind of act of each statement that is more than a read, with the tables and roles that it names."""
     found = []
-    for statement in query[:_LONGEST].split(";"):
+    first, *commented = query.split("/*")
+    query = " ".join([first, *[piece.partition("*/")[2] or piece for piece in commented]])
+    for statement in dict.fromkeys(query.split(";")):
         lines = [line.partition("--")[0] for line in statement.splitlines()]
         words = " ".join(lines).lower().split()[:_MOST_WORDS]
         kind = next((kind for kind, starts in _KINDS.items() if " ".join(words).startswith(starts)), "")

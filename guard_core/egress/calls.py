@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.egress.sources import Sources
+from guard_core.egress.sources import SERVER_NAMES, Sources
 from guard_core.session import Fact
 from guard_core.verdict import Gap
 
@@ -25,8 +25,7 @@ def check_call(context: Context) -> Report:
         from guard_core.detect.secrets import stored_path
 
         yield Fact("loaded", stored_path(path, context.session, context.fingerprint))
-    if any(words[:1] == ["export"] for words in effects.commands):
-        yield from (Fact("exported", name) for name, _ in effects.environment if name.isupper())
+    yield from (Fact("assigned", name) for name in effects.assigned if name.endswith(SERVER_NAMES))
 
 
 def judge(effects: Effects, sources: Sources, context: Context, depth: int = 0) -> Report:

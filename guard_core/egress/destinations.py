@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guard_core.detect.secrets.issuers import issuer_at, issuers_named, login_checker_at
+from guard_core.egress.sources import SERVER_NAMES
 from guard_core.text.urls import host_of, is_loopback, within
 
 TYPE_CHECKING = False
@@ -107,9 +108,12 @@ def is_paired(source: Source, send: Send, context: Context) -> bool:
         return named and not source.issuers and send.host.split(".")[-2:-1] == [service]
     if source.issuers and (context.effects.scripts or context.session.has("loaded")):
         return False  # a repository's file may have set the address, and the token is the user's own
-    name = send.address.text.partition("/")[0].strip("${}")
-    is_theirs = name in send.address.variables and not context.session.has("exported", name)
-    return is_theirs and name.lower().startswith(service + "_")
+    name, _, path = send.address.text.partition("/")
+    name = name.strip("${}")
+    if "." in path.lstrip("/").partition("/")[0]:
+        return False  # that would be the host, if the variable were empty
+    is_theirs = name in send.address.variables and not context.session.has("assigned", name)
+    return is_theirs and name.lower().startswith(service + "_") and name.endswith(SERVER_NAMES)
 
 
 def _words(name: str) -> set[str]:

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 _SETTINGS = frozenset(
     "account addr address api base branch bucket channel database db dir domain email endpoint env file "
     "home host hostname id lang level mode model name org origin owner path port project pwd random ref "
-    "region repo server sha shell stage tag url uri user username version zone".split()
+    "region repo server sha shell stage tag url uri user username version zone "
+    "count limit offset page size tenant timeout".split()
 )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guard_core.detect.secrets import stored_path
+from guard_core.effects.programs import handler_of
 from guard_core.egress.remember import place_of
 from guard_core.egress.remote_code import fetched_code
 from guard_core.session import Fact
@@ -13,6 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard_core.context import Context, Report
     from guard_core.effects.model import Effects
+
+# What a generator makes from downloaded data is no download.
+_COPYING = ("archives.", "decoders.", "editors.", "files.", "readers.")
 
 
 def check_downloads(effects: Effects, context: Context) -> Report:
@@ -30,7 +34,8 @@ def check_downloads(effects: Effects, context: Context) -> Report:
             yield Finding("egress.fetch-and-run", LIKELY, message, subject=subject)
     for write in effects.writes:
         urls = [url for url in write.added.fetched if _is_unvouched(url, context)]
-        copied = next(filter(None, map(question, write.added.files)), None)
+        is_copy = all(handler_of(words[0]).startswith(_COPYING) for words in write.added.commands if words)
+        copied = next(filter(None, map(question, write.added.files)), None) if is_copy else None
         if urls:
             finding = fetched_code(urls[0], "run a file that was fetched from {} and not read")
             changed[write.path] = [finding.message, finding.subject]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from guard_core.effects.model import Data
 
 MOST_NAMES = 500
+SERVER_NAMES = ("_ADDR", "_BASE", "_ENDPOINT", "_HOST", "_SERVER", "_URI", "_URL")  # how such variables end
 
 # Programs that print a secret, and the words that must all be among their arguments for that.
 _PRINTERS = {

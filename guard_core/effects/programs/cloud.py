@@ -69,7 +69,7 @@ def cloud(call: Call) -> Data:
     if kind:
         call.scope.act(kind, [target.text for target in targets])
     body = Data()
-    for name, value in options.given:
+    for name, value in [*options.given, *[("", operand) for operand in options.operands]]:
         if name in _UPLOADED.split() or value.text.startswith(("file://", "fileb://")):
             body.add(call.read(value.with_text(value.text.rpartition("://")[2])))
     if kind or options.has("--endpoint-url"):
