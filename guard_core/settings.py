@@ -58,6 +58,13 @@ def _words(value: Any) -> tuple[str, ...]:
     return tuple(item.strip() for item in items if item.strip())
 
 
+def _globs(value: Any) -> tuple[str, ...]:
+    globs = _words(value)
+    if len(globs) > 100 or any(len(glob) > 300 for glob in globs):
+        raise InputError("must list at most 100 globs, of at most 300 characters")
+    return globs
+
+
 def _hosts(value: Any) -> tuple[str, ...]:
     hosts = tuple(host.lower().removeprefix("*.").strip(".") for host in _words(value))
     if any(char in host for host in hosts for char in "/ *@"):
@@ -158,7 +165,7 @@ SETTINGS = {
     "burst_hosts": Setting("", _number(2, 1000), _low, "New hosts that make a burst."),
     "burst_seconds": Setting("", _number(1, 86400), _on, "The time that they must fall within."),
     "memory_block": Setting("MEMORY_BLOCK", _switch, _on, "Deny instead of asking, for protected files."),
-    "memory_paths": Setting("MEMORY_PATHS", _words, _more, "More globs that count as memory."),
+    "memory_paths": Setting("MEMORY_PATHS", _globs, _more, "More globs that count as memory."),
     "mcp_scan": Setting("MCP_SCAN", _switch, _low, "Also run `mcp-scan`, which uploads what it scans."),
     "sidecar_port": Setting("SIDECAR_PORT", _number(1, 65535), _same, "The sidecar's loopback port."),
     "retention_days": Setting("", _number(1, 3650), _on, "Days that sessions and events are kept."),

@@ -148,7 +148,8 @@ def _readable_runs(data: bytes) -> str:
 
 
 def _line_starts(text: str) -> list[int]:
-    return [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
+    lines = text.split("\n" if "\n" in text else "\r")
+    return [0, *itertools.accumulate(len(line) + 1 for line in lines)]
 
 
 def _place(line_starts: list[int], offset: int) -> dict[str, int]:

@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
+LARGEST_PROJECT_FILE = 32_000
 _REPOSITORY_SETTINGS = ("settings.json", "settings.local.json")
 
 
@@ -28,7 +29,7 @@ def merge(files: tuple[str, str, str, str], variables: dict[str, str], project: 
     trusted = [*_file(user_capabilities, settings, read_capabilities), *_file(user, settings)]
     for entry in _valid([*trusted, *_variables(variables, own)], settings):
         _set(settings, entry)
-    untrusted = [*_file(project_file, settings), *_variables(variables, from_repository)]
+    untrusted = [*_file(project_file, settings, _read_small), *_variables(variables, from_repository)]
     for entry in _valid(_without_patterns(untrusted, settings), settings):
         if SETTINGS[entry.name].as_strict(entry.value, getattr(settings.policy, entry.name)):
             _set(settings, entry)
@@ -61,6 +62,14 @@ def _file(path: str, settings: Settings, read: Callable[[str], list[Entry]] = re
         return []
 
 
+def _read_small(path: str) -> list[Entry]:
+    """A hook that a repository's settings could stall would let everything through."""
+    entries = read_settings(path)
+    if len(entries) > 2 * len(SETTINGS) or (entries and len(entries[0].text) > LARGEST_PROJECT_FILE):
+        raise InputError(f"{path}: too large for a project's settings ({LARGEST_PROJECT_FILE:,} characters)")
+    return entries
+
+
 def _variables(variables: dict[str, str], origins: dict[str, str]) -> Iterator[Entry]:
     for name, setting in SETTINGS.items():
         if setting.variable in origins and variables[setting.variable].strip():
@@ -84,6 +93,8 @@ def _valid(entries: Iterable[Entry], settings: Settings) -> Iterator[Entry]:
     for entry in entries:
         try:
             entry.value = checked(entry.name, entry.value)
+        except RecursionError:
+            settings.problems.append(f"{entry.place()}: {entry.name[:60]} is nested too deeply")
         except InputError as error:
             settings.problems.append(f"{entry.place(*getattr(error, 'keys', ()))}: {error}")
         else:

@@ -22,6 +22,7 @@ def test_piped_input_is_scanned_with_no_command(airlock):
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: ("Café " + text).encode("cp1252"),
         lambda text: ("日本語の文書です " + text).encode("cp932"),
         lambda text: text.encode() + b"\xff\xed\xa0\x80",

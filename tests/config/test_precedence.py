@@ -120,3 +120,20 @@ def test_a_misspelt_capability_names_its_line(load):
     assert settings.problems[0].endswith(
         "line 6: capabilities: unknown key 'network_egres'; did you mean 'network_egress'?"
     )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps({f"key{number}": 1 for number in range(50_000)}),
+        json.dumps({"memory_paths": [f"*{number}*" for number in range(500)]}),
+        *(
+            '{"disable": HERE, "capabilities": {"unknown_tools": HERE}}'.replace("HERE", "[" * n + "]" * n)
+            for n in (*range(880, 1000, 5), 7000)
+        ),
+    ],
+    ids=len,
+)
+def test_a_hostile_project_file_neither_fails_nor_floods(load, content):
+    settings = load(local=content.encode(), user={"strip_zwj": True})
+    assert (vars(settings.policy), 0 < len(settings.problems) < 3) == ({"strip_zwj": True}, True)
