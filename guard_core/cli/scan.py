@@ -117,6 +117,8 @@ class Scanner:
         if kind:
             encoded = binascii.b2a_base64(data, newline=False).decode()
             return Event(TOOL_RESULT, text=_readable_runs(data), media=[(kind, encoded)])
+        if "\n" not in text:  # old Mac line ends
+            text = text.replace("\r", "\n")
         if self._source == "user":
             return Event.prompt(text, owner=False)
         return Event.tool_result(text, source=self._source)
@@ -148,8 +150,7 @@ def _readable_runs(data: bytes) -> str:
 
 
 def _line_starts(text: str) -> list[int]:
-    lines = text.split("\n" if "\n" in text else "\r")
-    return [0, *itertools.accumulate(len(line) + 1 for line in lines)]
+    return [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
 
 
 def _place(line_starts: list[int], offset: int) -> dict[str, int]:
