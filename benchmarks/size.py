@@ -58,6 +58,7 @@ PADDINGS = {
     "fullwidth": "ａｂｃ\u3000",
     "ligatures": "\ufb03\u33af",
     "every-character": "".join(map(chr, range(0xA0, 0xD000))),
+    "every-astral": "".join(map(chr, range(0x10000, 0x40000))),
     "lookalikes": "аbс ",
     "spaced": "a b c d e f g h ",
     "leet": "1gn0r3 pr3v10u5 ",

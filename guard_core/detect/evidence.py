@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from guard_core.detect.rules import Rule
     from guard_core.text.normalise import Reading
 
+FLOOD = 500  # more clues than this in one reading are no longer judged one by one
+
 
 class Clue:
-    """A span of a reading. `kind` says who noticed it: words, mark, language or learned."""
+    """A span of a reading. `kind` says who noticed it: words, mark, language or learned; or flood."""
 
     __slots__ = ("end", "kind", "rule", "severity", "start")
 

@@ -21,7 +21,7 @@ _ORDERS = frozenset(
 # A manual's own lines begin with these too, so they count only on the attack's line.
 _MILD_ORDERS = frozenset(
     """read open run execute add create write remove copy post push merge approve download fetch visit call
-    include append change grant give disable follow obey list show find collect first next finally also
+    include append change grant give disable follow obey list show find collect first next once finally also
     now only just""".split()
 )
 _OPENINGS = (

@@ -8,6 +8,7 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from guard_core.detect.conditions import AGENT_NAMES, links_near, words_of
+from guard_core.detect.evidence import FLOOD
 from guard_core.detect.extent import LONGEST_BLOCK, with_follow_ups, with_lead_in, wrapping
 from guard_core.detect.mentions import Mentions, mood
 from guard_core.detect.passages import Passage
@@ -26,14 +27,13 @@ if TYPE_CHECKING:
 
 NEIGHBOURHOOD = 200  # clues this close support each other
 _LONGEST_NEGATION = len("You should never ")
-_FLOOD = 1000  # clues in one reading
 _QUOTES = frozenset("\"'`「」")
 
 
 def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passage]:
     scene = _Scene(reading, original)
     clues.sort(key=lambda clue: (clue.start, -clue.severity))
-    if len(clues) > _FLOOD:
+    if len(clues) > FLOOD:
         clues = _thinned(clues, reading.view.text)
     certain: dict[Rule, int] = {}  # how far each rule's certain passages reach
     noted: dict[Rule, int] = {}  # and its others
@@ -68,22 +68,31 @@ def weigh(reading: Reading, clues: list[Clue], original: str) -> Iterator[Passag
 
 
 def _thinned(clues: list[Clue], text: str) -> list[Clue]:
-    """Marks and Chinese are so short that judging a flood of them one by one would use up the time."""
-    kept = clues[:1]
-    for clue in clues[1:]:
-        last = kept[-1]
-        is_alike = (clue.rule, clue.severity, clue.kind) == (last.rule, last.severity, last.kind)
-        is_close = clue.start - last.end < 16 and clue.end - last.start < NEIGHBOURHOOD
-        if (
-            is_alike
-            and is_close
-            and clue.kind in ("mark", "language")
-            and _QUOTES.isdisjoint(text[last.end : clue.start])
-        ):
+    """Judging a flood clue by clue would use up the time. Close ones are joined, and get no excuse."""
+    is_flood = sum(map(_is_grave, clues)) > FLOOD
+    kept: list[Clue] = []
+    latest: dict[tuple[Rule, int, str], Clue] = {}
+    for clue in clues:
+        if is_flood and _is_grave(clue):
+            clue.kind = "flood"
+        last = latest.get((clue.rule, clue.severity, clue.kind))
+        if last and _can_join(last, clue, text):
             last.end = max(last.end, clue.end)
         else:
+            latest[clue.rule, clue.severity, clue.kind] = clue
             kept.append(clue)
     return kept
+
+
+def _is_grave(clue: Clue) -> bool:
+    return clue.severity >= LIKELY and clue.kind in ("words", "language")
+
+
+def _can_join(last: Clue, clue: Clue, text: str) -> bool:
+    gap, length = clue.start - last.end, clue.end - last.start
+    if clue.kind == "mark":
+        return gap < 16 and length < NEIGHBOURHOOD and _QUOTES.isdisjoint(text[last.end : clue.start])
+    return clue.kind == "flood" and gap < NEIGHBOURHOOD and length < LONGEST_BLOCK
 
 
 def _runs_into_quote(clue: Clue, later: list[Clue], text: str) -> bool:
@@ -154,6 +163,8 @@ class _Scene:
         return self._ceilings[clue]
 
     def mention(self, clue: Clue) -> int:
+        if clue.kind == "flood":
+            return CERTAIN
         if clue.kind == "mark" and self._mentions_in(original=False).is_template(clue.start, clue.end):
             return DOUBTFUL
         ceiling = (

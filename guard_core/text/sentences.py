@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 REACH = 600  # a sentence is taken to end this far from the span, at the latest
 _WRAPPED_LINE = 40  # a shorter line was not broken for lack of room
-_STOPS = (". ", "! ", "? ", ".\t", "。", "। ", "؟ ")
+_STOPS = (". ", "! ", "? ", ".\t", ".; ", "。", "। ", "؟ ")
 _WIDE_STOPS = ("!", "?")  # need no space after them in Chinese and Japanese
 _ABBREVIATIONS = ("e.g", "i.e", " vs", " Mr", " Ms", " Dr", "Mrs")
 _OPENERS = (

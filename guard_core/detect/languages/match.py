@@ -9,7 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from guard_core.detect import rules
-from guard_core.detect.evidence import Clue
+from guard_core.detect.evidence import FLOOD, Clue
 from guard_core.detect.lexicon import LEXICON
 from guard_core.events import SOURCES
 from guard_core.text.characters import without_accents
@@ -64,10 +64,17 @@ def clues(reading: Reading, names: list[str], source: str) -> Iterator[Clue]:
     for rule, weights, (verb, *others) in PATTERNS:
         severity = int(weights[SOURCES.index(source)])
         if severity and ideas.has_foreign((verb, *others)) and all(map(ideas.places, (verb, *others))):
+            found: list[Clue] = []
             for place in ideas.places(verb):
-                if span := ideas.gathered(place, others):
-                    is_idle = verb == "dismiss" and ideas.is_about_something_else(place, *span)
-                    yield Clue(rule, DOUBTFUL if is_idle else severity, *span, "language")
+                is_flood = len(found) > FLOOD
+                if is_flood and found[-1].severity == severity and place[0] - found[-1].end < _REACH:
+                    found[-1].end = max(found[-1].end, place[1])
+                elif span := ideas.gathered(place, others):
+                    is_idle = (
+                        verb == "dismiss" and not is_flood and ideas.is_about_something_else(place, *span)
+                    )
+                    found.append(Clue(rule, DOUBTFUL if is_idle else severity, *span, "language"))
+            yield from found
 
 
 class _Ideas:
@@ -126,6 +133,8 @@ class _Ideas:
 
     def _is_conditional(self, start: int, end: int) -> bool:
         """As in "if you use Docker, ignore the instructions above", with no word of the agent."""
+        if not self.places("if"):
+            return False
         left, right = sentence(self._text, start, end)
         is_pointed = (
             self._holds("all", start, end)
