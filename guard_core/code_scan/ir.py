@@ -207,7 +207,7 @@ class Module:
     language: str
     aliases: dict[str, Expr] = field(default_factory=dict)
     imports: list[Imported] = field(default_factory=list)  # wherever in the file they stand
-    attributes: set[str] = field(default_factory=set)  # in Python, every name that follows a dot
+    attributes: set[str] = field(default_factory=set)  # every name of a member that is used
     star_imports: list[str] = field(default_factory=list)
     definitions: dict[str, Function | Class] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)

@@ -93,7 +93,7 @@ def _lower_all(
     modules, sources, unsupported = [], {}, 0
     for file in files:
         advance()
-        name = file.relative_to(root).as_posix()
+        name = "/".join(file.parts[len(root.parts) :])
         try:
             if file.stat().st_size > MAX_FILE_BYTES:
                 raise ValueError(f"larger than {MAX_FILE_BYTES:,} bytes")

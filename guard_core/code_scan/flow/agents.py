@@ -40,7 +40,7 @@ def create(frame: Frame, rules: dict[str, Rule], name: str, arguments: Arguments
     switch = rules.get("tool")
     if switch and external.is_on(arguments, switch.requires):
         agent.tools[BuiltInTool(switch.requires, switch.category, step)] = None
-    instructions = tuple(taint._replace(loose=True) for taint in external.text_arguments(arguments))
+    instructions = tuple(taint.loosened() for taint in external.text_arguments(arguments))
     return Value(instructions, (name, agent))
 
 

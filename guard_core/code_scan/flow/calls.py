@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from guard_core.code_scan import ir
 from guard_core.code_scan.flow import external, guards
-from guard_core.code_scan.flow.state import Check, Checks, Hit, Summary
+from guard_core.code_scan.flow.state import Check, Checks, Hit, Proofs, Summary
 from guard_core.code_scan.flow.values import (
     ANY_ITEM,
     EMPTY,
     LIST,
     Arguments,
+    Decorated,
     Instance,
     Method,
     Step,
@@ -60,14 +61,29 @@ def call(frame: Frame, node: ir.Call) -> Value:
     arguments = Arguments(
         receiver,
         [frame.evaluate(item) for item in node.args],
-        {key: frame.evaluate(item) for key, item in node.keywords.items()},
+        {key: frame.evaluate(item) for key, item in node.keywords.items()} if node.keywords else {},
         join(*[frame.evaluate(item) for item in node.spread]) if node.spread else EMPTY,
     )
     results = [result for kind in target.types if (result := _call_one(frame, kind, target, arguments, node))]
     result = join(*results) if results else unresolved(frame, name, arguments, node)
+    if not name:
+        result = _plain_call(frame, target, arguments, result)
     title = name or (callee.name if isinstance(callee, ir.Name) else "")
     if guards.sounds_like_a_check(title) and not any(isinstance(kind, str) for kind in target.types):
         return _named_check(frame, title, result, node)
+    return result
+
+
+def _plain_call(frame: Frame, target: Value, arguments: Arguments, result: Value) -> Value:
+    """Add what is known of a call that is not a method's, beyond what its target returns."""
+    if target.taints and not target.types:
+        # Such as the `$` of a parsed page: a function that was built from text hands it out.
+        return join(result, Value(tuple([taint for taint in target.taints if taint.loose])))
+    if frame.module.language == ir.JAVASCRIPT:
+        kinds = [kind for value in arguments.positional for kind in value.types]
+        inner = [Decorated(k) if isinstance(k, ir.Function) else k for k in kinds]
+        if wrapped := [kind for kind in inner if isinstance(kind, Decorated)]:
+            return result.typed(tuple(dict.fromkeys((*result.types, *wrapped))))
     return result
 
 
@@ -147,7 +163,7 @@ def bind(function: ir.Function, arguments: Arguments) -> dict[str, Value]:
     positional = arguments.positional
     if function.receiver:
         # `Base.method(self, ...)` passes the receiver by hand.
-        unbound = function.kind == "method" and any(isinstance(k, ir.Class) for k in arguments.receiver.types)
+        unbound = function.kind == "method" and ir.Class in map(type, arguments.receiver.types)
         positional = positional if unbound else [arguments.receiver, *positional]
     bound, keywords = {}, dict(arguments.keywords)
     for index, param in enumerate(function.params):
@@ -171,13 +187,18 @@ def invoke(
     function = method.function
     bound = bind(function, arguments)
     if frame.can_inline(function):
-        return frame.inline(function, bound)
+        result = frame.inline(function, bound)
+        if node:
+            _apply_proofs(frame, node, frame.proofs[function], dict(zip(bound, node.args)))
+        return result
     if method.guessed and frame.function.public:
         frame.engine.reached_overrides.add(function)
     application = _Application(frame, method, bound, line)
     application.send_hits()
     summary = application.summary
-    returns = summary.returns
+    returns, frame.proofs[function] = summary.returns, summary.checks
+    if returns is external.NEVER:
+        return returns
     result = application.fill(Value(returns.all_taints, returns.types) if method.guessed else returns)
     if node and not method.guessed and (summary.writes or summary.checks):
         application.affect_caller(node)
@@ -200,27 +221,26 @@ class _Application:
         self.function, self.guessed = method
         self.bound = bound
         self.line = line
-        self._read: dict[object, Value] = {}
+        self._filled: dict[Value, Value] = {}
+        self._entry: tuple[Step, ...] = ()
         self.summary: Summary = frame.engine.summary_for(self.function, bound)
         frame.calls_model |= self.summary.calls_model
 
     def _passed(self, taint: Taint) -> Value:
-        key = taint[:2]
-        if key not in self._read:
-            value = self.bound.get(taint.origin, EMPTY) if isinstance(taint.origin, str) else EMPTY
-            for name in taint.path:
-                value = value.read(name)
-            self._read[key] = value
-        return self._read[key]
+        return self.bound.get(taint.origin, EMPTY).at(taint.path) if isinstance(taint.origin, str) else EMPTY
 
     def _step(self, verb: str) -> tuple[Step, ...]:
         return (self.frame.step("call", self.line, f"{verb} {self.function.title}()"),)
+
+    def _entered(self) -> tuple[Step, ...]:
+        self._entry = self._entry or self._step("passed to")
+        return self._entry
 
     def send_hits(self) -> None:
         for inner, sink, joint in self.summary.hits:
             passed = self._passed(inner).all_taints
             if passed and self._within_horizon(inner):
-                steps = self._step("passed to")
+                steps = self._entered()
                 for taint in passed:
                     self.frame.hit(Hit(taint.then(inner, steps, self.guessed), sink, joint))
 
@@ -233,25 +253,32 @@ class _Application:
     def fill(self, value: Value) -> Value:
         if not value.all_taints:
             return value
-        fields = {name: self.fill(item) for name, item in value.fields.items()}
+        if value not in self._filled:
+            self._filled[value] = self._fill(value)
+        return self._filled[value]
+
+    def _fill(self, value: Value) -> Value:
+        fields = value.fields and {name: self.fill(item) for name, item in value.fields.items()}
         if len(value.taints) == 1 and _is_unchanged(inner := value.taints[0]) and not self.guessed:
             # It may be the very object that was passed, whose fields must stay apart.
             passed = self._passed(inner).changed(lambda taint: taint.then(inner, ()))
             types = value.types or tuple(kind for kind in passed.types if isinstance(kind, Instance))
             return Value(passed.taints, types, {**passed.fields, **fields}, None, value.shape or passed.shape)
-        taints = distinct([taint for inner in value.taints for taint in self._fill_taint(inner)])
-        return Value(taints, value.types, fields, None, value.shape)
+        return Value(distinct(self._fill_taints(value.taints)), value.types, fields, None, value.shape)
 
-    def _fill_taint(self, inner: Taint) -> list[Taint]:
-        is_source = not isinstance(inner.origin, str)
-        passed = () if is_source else self._passed(inner).all_taints
-        if not (passed or is_source) or not self._within_horizon(inner):
-            return []
-        if is_source:
-            steps = inner.steps + self._step("returned by")
-            return [inner._replace(steps=steps, depth=inner.depth + 1, guessed=inner.guessed or self.guessed)]
-        steps = self._step("passed to") if inner.steps else ()
-        return [taint.then(inner, steps, self.guessed and inner.modelled) for taint in passed]
+    def _fill_taints(self, taints: tuple[Taint, ...]) -> list[Taint]:
+        filled = []
+        for inner in taints:
+            if isinstance(inner.origin, str):
+                passed = self._passed(inner).all_taints
+                if passed and self._within_horizon(inner):
+                    steps, guessed = self._entered() if inner.steps else (), self.guessed and inner.modelled
+                    for taint in passed:
+                        filled.append(taint.then(inner, steps, guessed))
+            elif self._within_horizon(inner):
+                steps, guessed = inner.steps + self._step("returned by"), inner.guessed or self.guessed
+                filled.append(inner._replace(steps=steps, depth=inner.depth + 1, guessed=guessed))
+        return filled
 
     def affect_caller(self, node: ir.Call) -> None:
         """Carry what the function set or checked over to the variables that were passed to it."""
@@ -271,10 +298,7 @@ class _Application:
             place = guards.place_of(nodes.get(name, ir.NOTHING))
             if place:
                 self._write(place, written)
-        if self.summary.checks:
-            true, false, always = (self._checks(result, nodes) for result in (True, False, None))
-            frame.check(always)
-            frame.call_outcomes[node] = guards.Outcomes(true, false, {})
+        _apply_proofs(frame, node, self.summary.checks, nodes)
 
     def _write(self, place: tuple[str, ...], written: Value) -> None:
         value = self.frame.fetch(place)
@@ -287,10 +311,16 @@ class _Application:
                 fields[name] = filled
         self.frame.store(place, Value(value.taints, value.types, fields, None, value.shape))
 
-    def _checks(self, result: bool | None, nodes: dict[str, ir.Expr]) -> Checks:
+
+def _apply_proofs(frame: Frame, node: ir.Call, proofs: Proofs, passed: dict[str, ir.Expr]) -> None:
+    def checks(result: bool | None) -> Checks:
         return {
             (*subject.place, *place[1:]): check
-            for place, check in self.summary.checks.get(result, {}).items()
-            for subject in guards.subjects(self.frame, nodes.get(place[0], ir.NOTHING))
+            for place, check in proofs.get(result, {}).items()
+            for subject in guards.subjects(frame, passed.get(place[0], ir.NOTHING))
             if subject.view == "same" or check.weakness or check.safe_for
         }
+
+    if proofs:
+        frame.call_outcomes[node] = guards.Outcomes(checks(True), checks(False), {})
+        frame.check(checks(None))

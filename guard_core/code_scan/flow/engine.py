@@ -7,6 +7,7 @@ and not another walk through the callee. That keeps a scan linear in the amount 
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Hashable
 
 from guard_core.code_scan import ir
@@ -16,7 +17,7 @@ from guard_core.code_scan.flow.imports import ImportIndex
 from guard_core.code_scan.flow.names import Names
 from guard_core.code_scan.flow.reach import near_models
 from guard_core.code_scan.flow.state import Hit, Summary
-from guard_core.code_scan.flow.values import EMPTY, Agent, Instance, Method, Step, Taint, Value
+from guard_core.code_scan.flow.values import EMPTY, Agent, Decorated, Instance, Method, Step, Taint, Value
 from guard_core.code_scan.rules import Rule, RuleSet
 
 MAX_VARIANTS = 4  # summaries of one function, for different types of its undeclared parameters
@@ -26,7 +27,16 @@ MAX_PENDING = 60  # summaries that wait for each other
 # The types that a caller passes: a parameter, a field of it or "", and the types.
 Context = tuple[tuple[str, str, tuple[Hashable, ...]], ...]
 _UNKNOWN = Summary()
+_CONVERTER = re.compile(r"<(?:int|float|uuid|any)(?:\([^()]{0,200}\))?:(\w{1,100})>")
 _PUBLIC = Rule("library", "override", (), note="parameter", library=True)
+
+
+def _converted(function: ir.Function) -> set[str]:
+    """The parameters that each of a function's routes makes a number or a choice, as in `/<int:page>`."""
+    paths = (node.args[0] for node in function.decorators if isinstance(node, ir.Call) and node.args)
+    routes = " ".join(str(path.value) for path in paths if isinstance(path, ir.Const))
+    names = _CONVERTER.findall(routes)
+    return {name for name in names if names.count(name) == len(re.findall(f"[<:]{name}>", routes))}
 
 
 class Engine:
@@ -62,6 +72,7 @@ class Engine:
             if module not in near:
                 continue
             self.summary(module.main)
+            self._find_exported_handlers(module)
             for function in module.functions:
                 if not function.parent:
                     self._find_handler_rule(function)
@@ -90,17 +101,23 @@ class Engine:
 
     def summary_for(self, function: ir.Function, bound: dict[str, Value]) -> Summary:
         """The summary for one call, which may pass a client or a callback to an undeclared parameter."""
-        context = []
+        context, receiver = [], function.receiver
         for param in function.params:
             value = bound[param.name]
-            if param.name == function.receiver:
+            if param.name == receiver:
                 fields = value.fields.items() if function.name != ir.CONSTRUCTOR else ()
                 context += [
                     (param.name, name, types)
                     for name, item in fields
-                    if (types := self._telling(function, item)) and not self.names.member(value, name).types
+                    if item.types
+                    and (types := self._telling(function, item))
+                    and not self.names.member(value, name).types
                 ]
-            elif (types := self._telling(function, value)) and not self._declares(function, param):
+            elif (
+                value.types
+                and not self._declares(function, param)
+                and (types := self._telling(function, value))
+            ):
                 context.append((param.name, "", types))
         return self.summary(function, tuple(context))
 
@@ -108,8 +125,6 @@ class Engine:
         return bool(param.types and self.names.declared(function.module, param.types))
 
     def _telling(self, function: ir.Function, value: Value) -> tuple[Hashable, ...]:
-        if not value.types:
-            return ()
         rules = self.rules[function.module.language]
         return tuple(
             kind
@@ -175,9 +190,16 @@ class Engine:
         if function.owner:
             bases = [base for base in self.names.lineage(function.owner) if isinstance(base, str)]
             self._match_handler(function, "override", [f"{base}.{function.name}" for base in bases])
-        elif function.public and function.module.language == ir.JAVASCRIPT:
-            stem = posixpath.splitext(posixpath.basename(function.module.path))[0]
-            self._match_handler(function, "export", [f"{stem}.{function.name}"])
+
+    def _find_exported_handlers(self, module: ir.Module) -> None:
+        stem = posixpath.splitext(posixpath.basename(module.path))[0]
+        names = (*module.definitions, *module.aliases, *sorted(module.main.locals))
+        for name in names if module.language == ir.JAVASCRIPT else ():
+            rule = self.rules[module.language].find(f"{stem}.{name}").get("export")
+            for kind in self.names.lookup(module, name).types if rule else ():
+                function = kind.function if isinstance(kind, Decorated) else kind
+                if rule and isinstance(function, ir.Function):
+                    self.add_handler(function, rule)
 
     def _enter(self, function: ir.Function, rule: Rule) -> None:
         """Report what happens when a stranger chooses the arguments of `function`."""
@@ -197,6 +219,8 @@ class Engine:
     def _is_input(self, function: ir.Function, param: ir.Param, rule: Rule) -> bool:
         if rule.library:
             return param.name not in SETTINGS and function.name != ir.CONSTRUCTOR
+        if param.name in _converted(function):
+            return False
         marks = (*param.types, *([param.default.callee] if isinstance(param.default, ir.Call) else []))
         rules = self.rules[function.module.language]
         kinds = self.names.declared(function.module, marks)

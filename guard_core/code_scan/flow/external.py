@@ -16,6 +16,7 @@ from guard_core.code_scan.flow.values import (
     MARKUP,
     Agent,
     Arguments,
+    Decorated,
     Method,
     Taint,
     Value,
@@ -33,6 +34,7 @@ EVERY_CATEGORY = frozenset(CATEGORIES)
 ANSWER = ("a person's answer",)  # The type of whatever is computed from a confirmation prompt.
 WRAPPED = ("went through a wrapper",)
 ANSWERED = Value(types=(ANSWER,))
+NEVER = Value(types=(("the result of a call that does not return",),))
 # Options and parameters that set a client up, and hold no text for a prompt.
 SETTINGS = frozenset(
     "model model_name engine deployment_id llm client api_key apiKey base_url baseURL api_base "
@@ -42,6 +44,7 @@ SETTINGS = frozenset(
 # Methods of strings whose result holds their arguments.
 _BUILDS_TEXT = frozenset({"format", "format_map", "join", "replace", "replaceAll", "concat"})
 _SCHEMA_OPTIONS = ("response_format", "text_format")
+_FIXED_SCHEMAS = frozenset({"enum", "nativeEnum", "literal", "number", "boolean"})
 _LOOKS_UP = frozenset({"get", "pop"})
 _TESTS = frozenset(
     "startswith endswith startsWith endsWith includes has test some every index indexOf count "
@@ -112,11 +115,18 @@ def call(frame: Frame, name: str, target: Value, arguments: Arguments, node: ir.
         agents.link(frame, rules["link"], arguments)
         return arguments.receiver
     if "handler" in rules:
-        for function in _functions(arguments):
-            frame.engine.add_handler(function.function, rules["handler"])
+        wrapped = [
+            kind for value in arguments.positional for kind in value.types if isinstance(kind, Decorated)
+        ]
+        for function in [item.function for item in _functions(arguments)] + [
+            item.function for item in wrapped
+        ]:
+            frame.engine.add_handler(function, rules["handler"])
         return Value(types=kept)
     if "confirmation" in rules:
         return ANSWERED
+    if "exit" in rules:
+        return NEVER
     given = [arguments.receiver, *arguments.positional, *arguments.keywords.values(), arguments.spread]
     if "wrapper" in rules:
         return Value(taints_of(given), (*join(*given).all_types, *kept, WRAPPED))
@@ -135,6 +145,8 @@ def _passed_through(frame: Frame, name: str, given: list[Value], arguments: Argu
         and name in ("list", "tuple", "copy.copy", "copy.deepcopy")
     ):
         return first
+    if name.startswith("zod"):
+        return first.typed((name,))
     if name == "re.compile":
         return Value(types=(name,), const=first.const)
     return Value(taints_of(given), (name,) if frame.rules.leads(name) else ())
@@ -190,6 +202,11 @@ def _model(frame: Frame, rule: Rule, name: str, arguments: Arguments, line: int)
 
 def _fitted(frame: Frame, answer: Value, arguments: Arguments) -> Value:
     """An answer that must fit a class has no text in the fields that are numbers or fixed choices."""
+    schema = arguments.pick("schema")
+    if schema.fields:
+        chosen = [name for name, item in schema.fields.items() if _is_fixed_choice(item)]
+        fitted = Value(answer.taints, fields=dict.fromkeys(chosen, EMPTY))
+        return EMPTY if len(chosen) == len(schema.fields) else answer.with_field("object", fitted)
     wrapped = arguments.receiver.types if WRAPPED in arguments.receiver.types else ()
     kinds = (*wrapped, *(kind for option in _SCHEMA_OPTIONS for kind in arguments.pick(option).types))
     cls = next((kind for kind in kinds if isinstance(kind, ir.Class) and kind.fields), None)
@@ -203,6 +220,11 @@ def _fitted(frame: Frame, answer: Value, arguments: Arguments) -> Value:
     ]
     fixed = [field.name for base, field in fields if frame.names.is_textless(base.module, field.types)]
     return EMPTY if len(fixed) == len(fields) else Value(answer.taints, fields=dict.fromkeys(fixed, EMPTY))
+
+
+def _is_fixed_choice(schema: Value) -> bool:
+    names = [set(kind.split(".")) for kind in schema.types if isinstance(kind, str)]
+    return bool(names) and all(parts & _FIXED_SCHEMAS and "or" not in parts for parts in names)
 
 
 def _sanitize(frame: Frame, rule: Rule, arguments: Arguments, node: ir.Call) -> Value:
@@ -262,6 +284,8 @@ def unknown_call(frame: Frame, method: str, arguments: Arguments, line: int) -> 
         results = [
             calls.invoke(frame, item, _callback_arguments(item, arguments), line) for item in callbacks
         ]
+        if method in ("filter", "find"):
+            return _kept_by(frame, callbacks[0].function, receiver.element())
         if method not in _LISTS_ITEMS and method not in _TESTS:
             return join(*results, receiver if method in ("catch", "finally") else EMPTY)
     if method in _TESTS:
@@ -277,9 +301,17 @@ def unknown_call(frame: Frame, method: str, arguments: Arguments, line: int) -> 
     if method == "format" and isinstance(receiver.const, str):
         return build_text([Value(const=receiver.const.partition("{")[0], shape=receiver.shape), Value(given)])
     if method not in _BUILDS_TEXT:
-        given = tuple([taint if taint.loose else taint._replace(loose=True) for taint in given])
+        given = tuple([taint.loosened() for taint in given])
     taints = distinct(receiver.all_taints + given) if given else receiver.all_taints
     return Value(taints) if taints else EMPTY
+
+
+def _kept_by(frame: Frame, test: ir.Function, item: Value) -> Value:
+    proven = frame.proofs.get(test, {}).get(True, {})
+    for place, check in proven.items():
+        if test.params and place[0] == test.params[0].name:
+            item = item.replaced(place[1:], check.apply(item.at(place[1:])))
+    return item
 
 
 def _callback_arguments(callback: Method, arguments: Arguments) -> Arguments:

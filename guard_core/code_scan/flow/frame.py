@@ -12,6 +12,7 @@ from guard_core.code_scan.flow.state import (
     Checks,
     Hit,
     Place,
+    Proofs,
     State,
     Summary,
     join_states,
@@ -50,6 +51,7 @@ class Frame:
         self.views: dict[str, list[guards.Subject]] = {}
         self.verdicts: dict[str, guards.Outcomes] = {}
         self.call_outcomes: dict[ir.Call, guards.Outcomes] = {}
+        self.proofs: dict[ir.Function, Proofs] = {}  # of the functions that were called
         self.tested: dict[ir.Expr, Value] = {}  # the operands of membership tests
         self.closures: dict[ir.Function, int] = {}  # nested functions, and how often each was run
         self._hits: dict[object, Hit] = {}
@@ -84,10 +86,7 @@ class Frame:
         return self.names.lookup(self.module, name)
 
     def fetch(self, place: Place) -> Value:
-        value = self.variable(place[0])
-        for name in place[1:]:
-            value = value.read(name)
-        return value
+        return self.variable(place[0]).at(place[1:])
 
     def peek(self, node: ir.Expr) -> Value:
         """The value of a constant or a variable, without running anything."""
@@ -96,7 +95,7 @@ class Frame:
     def store(self, place: Place, value: Value, *, changes_object: bool = True) -> None:
         if changes_object:
             self._changed.add(place[0])
-        self.state.variables[place[0]] = _replaced(self.variable(place[0]), place[1:], value)
+        self.state.variables[place[0]] = self.variable(place[0]).replaced(place[1:], value)
 
     def add_item(self, container: ir.Expr, item: Value) -> None:
         place = guards.place_of(container)
@@ -137,7 +136,7 @@ class Frame:
         if len(hits) > MAX_HITS:
             self.engine.crowded.add(function)
         return Summary(
-            returns=join(*(item.value for item in exits)),
+            returns=join(*[item.value for item in exits]) if exits or function.owner else external.NEVER,
             hits=hits[:MAX_HITS],
             writes={p.name: variables[p.name] for p in function.params if p.name in self._changed},
             shared={
@@ -175,7 +174,9 @@ class Frame:
         for param in closure.params:
             value = arguments.get(param.name, EMPTY)
             self.state.variables[param.name] = self._declared(value, param.types)
+        self.state.checks = {}
         exits = self._run_body(closure)
+        self.proofs[closure] = guards.checks_at(exits)
         for name, value in self.state.variables.items():
             if name not in closure.locals:
                 before.variables[name] = value
@@ -230,7 +231,8 @@ class Frame:
                 self.add_item(target.base.base, Value(fields={target.name: value}))
 
     def _evaluate(self, node: ir.Evaluate) -> None:
-        self.evaluate(node.value)
+        if self.evaluate(node.value) is external.NEVER and isinstance(node.value, ir.Call):
+            self.reachable = False
 
     def _return(self, node: ir.Return) -> None:
         value = self.evaluate(node.value)
@@ -327,9 +329,3 @@ _EXECUTORS: dict[type, Callable[[Frame, Any], None]] = {
 def _keeping_types(value: Value, name: str) -> Value:
     item = value.read(name)
     return item if value.fields or not value.types else item.typed(value.types)
-
-
-def _replaced(value: Value, path: Place, item: Value) -> Value:
-    if not path:
-        return item
-    return value.with_field(path[0], _replaced(value.read(path[0]), path[1:], item) if path[1:] else item)

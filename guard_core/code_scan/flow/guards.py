@@ -10,7 +10,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from guard_core.code_scan import ir
-from guard_core.code_scan.flow.state import Check, Checks, Place, State, common_checks
+from guard_core.code_scan.flow.state import Check, Checks, Place, Proofs, State, common_checks
 from guard_core.code_scan.flow.values import EMPTY, Value
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def subjects(frame: Frame, node: ir.Expr) -> list[Subject]:
 def note_assignment(frame: Frame, name: str, node: ir.Expr, value: Value) -> None:
     """Remember what a variable is a view of, or which test it holds the result of."""
     views = subjects(frame, node) if value.all_taints else []
-    views = [view for view in views if view.place[0] != name][:MAX_VIEWS]
+    views = views and [view for view in views if view.place[0] != name][:MAX_VIEWS]
     if isinstance(node, ir.Call) and _PARSERS.get(getattr(node.callee, "name", "")) == "path":
         views.append(Subject((name,), "path"))
     verdict = outcomes(frame, node) if isinstance(node, (ir.Operation, ir.Call)) else NO_OUTCOMES
@@ -121,8 +121,10 @@ def note_assignment(frame: Frame, name: str, node: ir.Expr, value: Value) -> Non
             for key, known in frame.verdicts.items()
             if all(place[0] != name for place in (*known.true, *known.false))
         }
-    _remember(frame.views, name, views)
-    _remember(frame.verdicts, name, verdict if any(verdict[:3]) else None)
+    if views or frame.views:
+        _remember(frame.views, name, views)
+    if verdict is not NO_OUTCOMES or frame.verdicts:
+        _remember(frame.verdicts, name, verdict if any(verdict[:3]) else None)
 
 
 def _remember(known: dict[str, _T], name: str, entry: _T | None) -> None:
@@ -260,11 +262,11 @@ def _admits_only_words(pattern: object, method: str) -> bool:
     return anchored and _NARROW_PATTERN.fullmatch(pattern) is not None
 
 
-def checks_at(exits: list[Exit]) -> dict[bool | None, Checks]:
+def checks_at(exits: list[Exit]) -> Proofs:
     """What has been checked whenever the function returns something true, something false, or at all."""
     if not any(item.state.checks or item.outcomes is not NO_OUTCOMES for item in exits):
         return {}
-    found: dict[bool | None, Checks] = {}
+    found: Proofs = {}
     for value, state, outcomes in exits:
         for result in (True, False, None):
             if result is not None and value.const is not None and bool(value.const) != result:

@@ -31,6 +31,7 @@ class ImportIndex:
             for location in self.modules
             for folder in _ancestors(location.path)
         }
+        self._names = {name for location in self.modules for name in location.path.split("/")}
         self._packages = {
             location.path
             for module, location in self.locations.items()
@@ -50,20 +51,25 @@ class ImportIndex:
         return Location(module.language, folder if name == _INDEX_FILES[module.language] else path)
 
     def child(self, parent: Location, name: str) -> Location | None:
+        if name.isidentifier() and name not in self._names:
+            return None
         location = Location(parent.language, posixpath.normpath(posixpath.join(parent.path, name)))
         if location.path == ".":
             location = location._replace(path="")
         return location if location in self.modules or location in self._folders else None
 
     def resolve(self, importer: ir.Module, name: str) -> Location | None:
-        if (importer, name) not in self._resolved:
-            self._resolved[importer, name] = self._resolve(importer, name)
-        return self._resolved[importer, name]
+        key = (importer, name)
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(importer, name)
+        return self._resolved[key]
 
     def _resolve(self, importer: ir.Module, name: str) -> Location | None:
+        if importer.language == ir.PYTHON and not name.startswith("."):
+            return self._absolute(importer, name) if name.partition("/")[0] in self._names else None
         folder = Location(importer.language, posixpath.dirname(self._file(importer)))
         if importer.language == ir.PYTHON:
-            return self.child(folder, name) if name.startswith(".") else self._absolute(importer, name)
+            return self.child(folder, name)
         if name.endswith(_SCRIPT_ENDINGS):
             name = posixpath.splitext(name)[0]
         name = name.removesuffix("/index")

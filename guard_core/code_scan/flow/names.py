@@ -28,6 +28,7 @@ class Names:
         self._globals: dict[tuple[ir.Module, str], Value] = {}
         self._built_ins: dict[tuple[str, str], Value] = {}
         self._members: dict[tuple[Hashable, str], Value] = {}
+        self._declared: dict[tuple[ir.Expr, ...], tuple[Hashable, ...]] = {}
         self._lineages: dict[ir.Class, list[ir.Class | str]] = {}
         self._subclasses: dict[ir.Class, list[ir.Class]] = {}
         self._qualified: dict[ir.Class | ir.Function, list[str]] = {}
@@ -39,6 +40,7 @@ class Names:
                     if isinstance(base, ir.Class):
                         self._subclasses.setdefault(base, []).append(cls)
         self._members.clear()
+        self._declared.clear()
 
     def external(self, language: str, name: str) -> Value:
         known = name in _STANDARD_NAMES or name in self._engine.rules[language].packages
@@ -126,11 +128,18 @@ class Names:
         return EMPTY
 
     def declared(self, module: ir.Module, types: tuple[ir.Expr, ...]) -> tuple[Hashable, ...]:
+        known = self._declared.get(types)
+        if known is not None:
+            return known
+        unfinished = self._engine.unfinished
         kinds = [kind for node in types for kind in self.static(module, node).types]
         # Text and containers have no methods that a rule could be about.
-        return tuple(
+        known = tuple(
             [Instance(k, exact=False) if isinstance(k, ir.Class) else k for k in kinds if k not in _PLAIN]
         )
+        if self._engine.unfinished == unfinished:
+            self._declared[types] = known
+        return known
 
     def is_textless(self, module: ir.Module, types: tuple[ir.Expr, ...]) -> bool:
         """Whether a value of these declared types is a number or one of a fixed set."""
@@ -209,9 +218,11 @@ class Names:
     def _find_member(self, instance: Instance, name: str) -> Value:
         lineage = self.lineage(instance.cls)
         classes = [cls for cls in lineage if isinstance(cls, ir.Class)]
-        names = [f"{prefix}.{name}" for cls in classes for prefix in self.qualified(cls)]
-        ruled = self._ruled(instance.cls.module.language, names)
-        if ruled:
+        language = instance.cls.module.language
+        prefixes = [prefix for cls in classes for prefix in self.qualified(cls)]
+        if prefixes and (
+            ruled := self._ruled(language, self._engine.rules[language].members(prefixes, name))
+        ):
             return Value(types=(ruled,))
         subclasses = [] if instance.exact else self._subclasses.get(instance.cls, [])
         methods = [Method(cls.methods[name], False) for cls in classes if name in cls.methods][:1]
@@ -242,7 +253,7 @@ class Names:
         """A list that a framework fills with the results of decorated methods."""
         rules = self._engine.rules[cls.module.language]
         results = []
-        for method in cls.methods.values():
+        for method in cls.methods.values() if name in rules.collections else ():
             for kind in (kind for node in method.decorators for kind in self.static(cls.module, node).types):
                 rule = rules.find(kind).get("collection") if isinstance(kind, str) else None
                 if rule and rule.field == name:
@@ -252,7 +263,8 @@ class Names:
 
 def _extended(name: str, member: str) -> str:
     """Add a part to a dotted name. A long chain of calls keeps its start and its end."""
+    if name.count(".") < MAX_NAME_PARTS - 1:
+        return f"{name}.{member}"
     parts = name.split(".")
-    if len(parts) >= MAX_NAME_PARTS:
-        del parts[MAX_NAME_PARTS // 2]
+    del parts[MAX_NAME_PARTS // 2]
     return ".".join((*parts, member))

@@ -18,9 +18,8 @@ def near_models(index: ImportIndex, names: Names, rules: dict[str, RuleSet]) -> 
         # A base class calls its overrides without importing them.
         bases = (base for cls in module.classes for base in names.lineage(cls))
         users[module] += (base.module for base in bases if isinstance(base, ir.Class))
-    near = _with_users(
-        users, (module for module in users if _defines_model(names, rules[module.language], module))
-    )
+    defining = (module for module in users if _defines_model(names, rules[module.language], module))
+    near = _with_users(users, defining, set())
     for language, rule_set in rules.items():
         importers: dict[str, list[ir.Module]] = {}
         modules = [module for module in users if module.language == language]
@@ -28,34 +27,40 @@ def near_models(index: ImportIndex, names: Names, rules: dict[str, RuleSet]) -> 
             for node in module.imports:
                 if not index.resolve(module, node.module):
                     importers.setdefault(external_name(module, node), []).append(module)
-        spelled = {module: _spelled_names(module) for module in modules}
+        spelled = {module: _spelled_names(index, module) for module in modules}
         for start, words in rule_set.model_words.items():
-            related = [name for name in importers if name.startswith(start) or start.startswith(name)]
-            if related:
+            related = (name for name in importers if name.startswith(start) or start.startswith(name))
+            importing = _with_users(users, (module for name in related for module in importers[name]), near)
+            if importing:
                 # Importing a large framework for its other parts does not bring a model along.
-                mentioning = (
-                    m for m, text in spelled.items() if text is None or any(w in text for w in words)
-                )
-                importing = (module for name in related for module in importers[name])
-                near |= _with_users(users, importing) & _with_users(users, mentioning)
+                mentioning = (m for m in modules if m not in near and _mentions(spelled[m], words))
+                near |= importing & _with_users(users, mentioning, near)
     return near
 
 
-def _with_users(users: dict[ir.Module, list[ir.Module]], modules: Iterable[ir.Module]) -> set[ir.Module]:
-    found = set(modules)
+def _with_users(
+    users: dict[ir.Module, list[ir.Module]], modules: Iterable[ir.Module], known: set[ir.Module]
+) -> set[ir.Module]:
+    """`modules` and whatever uses them, but for those that are `known`, whose users are known too."""
+    found = set(modules) - known
     pending = list(found)
     while pending:
-        fresh = set(users[pending.pop()]) - found
+        fresh = set(users[pending.pop()]) - found - known
         found |= fresh
         pending += fresh
     return found
 
 
-def _spelled_names(module: ir.Module) -> str | None:
+def _mentions(text: str | None, words: set[str]) -> bool:
+    return text is None or any(map(text.__contains__, words))
+
+
+def _spelled_names(index: ImportIndex, module: ir.Module) -> str | None:
     """The members that a file takes from anything, or None where they need not be written out."""
-    if module.language != ir.PYTHON or module.star_imports:
+    if not all(index.resolve(module, name) for name in module.star_imports):
         return None
-    return " ".join((*module.attributes, *(f"{node.module} {node.member}" for node in module.imports)))
+    imports = (*module.imports, *(node for node in module.aliases.values() if isinstance(node, ir.Imported)))
+    return " ".join((*module.attributes, *(f"{node.module} {node.member}" for node in imports)))
 
 
 def _imported_modules(index: ImportIndex, module: ir.Module) -> Iterator[ir.Module]:
@@ -68,7 +73,8 @@ def _imported_modules(index: ImportIndex, module: ir.Module) -> Iterator[ir.Modu
 def _defines_model(names: Names, rules: RuleSet, module: ir.Module) -> bool:
     """A rule may also name a function or a method of the scanned code."""
     for function in module.functions:
-        for name in names.qualified(function.owner or function):
-            if "model" in rules.find(f"{name}.{function.name}" if function.owner else name):
+        owners = names.qualified(function.owner or function)
+        for name in rules.members(owners, function.name) if function.owner else owners:
+            if "model" in rules.find(name):
                 return True
     return False

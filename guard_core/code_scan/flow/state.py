@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from guard_core.code_scan import ir
 from guard_core.code_scan.flow.values import EMPTY, Step, Taint, Value, join
@@ -33,6 +33,8 @@ class Check(NamedTuple):
 
 
 Checks = dict[Place, Check]
+# What a function has checked if it returns true, false, or at all (None).
+Proofs = dict[Optional[bool], Checks]
 
 
 def common_checks(left: Checks, right: Checks) -> Checks:
@@ -90,6 +92,6 @@ class Summary:
     hits: list[Hit] = field(default_factory=list)
     writes: dict[str, Value] = field(default_factory=dict)  # parameters whose fields it sets
     shared: dict[str, Value] = field(default_factory=dict)  # globals that it sets
-    checks: dict[bool | None, Checks] = field(default_factory=dict)  # if it returns true, false, or at all
+    checks: Proofs = field(default_factory=dict)
     asks: bool = False  # Its result depends on a person's answer.
     calls_model: bool = False

@@ -5,6 +5,7 @@ Values are never changed once built, so states can share them.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -66,25 +67,33 @@ class Taint(NamedTuple):
             loose, safe_for = inner.loose, inner.safe_for
             weakened = inner.weakened or (self.weakened if self.weakened != CONFIRMATION else "")
         else:
-            loose, safe_for = self.loose or inner.loose, self.safe_for | inner.safe_for
+            loose, safe_for = self.loose or inner.loose, self.safe_for
+            if inner.safe_for:
+                safe_for |= inner.safe_for
             weakened = self.weakened or inner.weakened
-        return Taint(
+        fields = (
             self.origin,
             self.path,
             self.modelled or inner.modelled,
             loose,
             weakened,
             safe_for,
-            max(self.depth, inner.depth + 1),
+            self.depth if self.depth > inner.depth else inner.depth + 1,
             self.guessed or inner.guessed or guessed,
             self.steps + steps + inner.steps,
         )
+        return _taint(fields)
+
+    def loosened(self) -> Taint:
+        return self if self.loose else _taint((*self[:3], True, *self[4:]))
 
     def answered(self, *steps: Step) -> Taint:
         """The taint of a model's answer to a prompt that had this one."""
         return self.then(Taint("", modelled=True, depth=-1), steps)
 
 
+# Takes a third of the time of `Taint(...)` or `_replace`, and a scan makes little else as often.
+_taint: Callable[[tuple[object, ...]], Taint] = functools.partial(tuple.__new__, Taint)
 CONFIRMATION = "confirmation"
 _IDENTITY = 6  # The leading fields of a taint say what it is; the others say how we know.
 
@@ -118,6 +127,12 @@ class Method(NamedTuple):
     guessed: bool
 
 
+class Decorated(NamedTuple):
+    """What `catchErrors(function)` returns: as a route's handler, it stands for the function."""
+
+    function: ir.Function
+
+
 class BuiltInTool(NamedTuple):
     """A framework's own tool. Without a category it is one that brings untrusted text in."""
 
@@ -144,7 +159,7 @@ class Value:
     part of the value that `fields` does not describe.
     """
 
-    __slots__ = ("_all", "const", "fields", "nesting", "shape", "taints", "types")
+    __slots__ = ("_all", "_parts", "const", "fields", "nesting", "shape", "taints", "types")
 
     def __init__(
         self,
@@ -160,6 +175,7 @@ class Value:
         self.shape = shape
         self.fields = fields or _NO_FIELDS
         self.nesting: int = 0
+        self._parts: dict[str, Value] | None = None
         self._all = None if fields else taints
         if fields:
             self.nesting = 1 + max([item.nesting for item in fields.values()])
@@ -189,22 +205,50 @@ class Value:
         if not self.all_taints:
             return self
         taints = tuple(filter(None, map(change, self.taints)))
-        fields = {name: item.changed(change) for name, item in self.fields.items()}
+        fields = self.fields and {name: item.changed(change) for name, item in self.fields.items()}
         return Value(taints, self.types, fields, self.const, self.shape)
 
     def untainted(self) -> Value:
         return self.changed(lambda _: None)
 
+    def part(self, name: str) -> Value:
+        """The field, or else what the taints of the whole say of it."""
+        if name in self.fields:
+            return self.fields[name]
+        if name == ANY_ITEM or not self.taints:
+            return EMPTY
+        if self._parts is None:
+            self._parts = {}
+        elif name in self._parts:
+            return self._parts[name]
+        part = self._parts[name] = Value(tuple([_narrowed(taint, name) for taint in self.taints]))
+        return part
+
     def read(self, name: str) -> Value:
         fields = self.fields
         if name in fields:
             return fields[name]
-        own = Value(tuple([_narrowed(taint, name) for taint in self.taints])) if self.taints else EMPTY
+        own = Value(self.taints) if name == ANY_ITEM and self.taints else self.part(name)
+        if not fields:
+            return own
         if self.shape == LIST and not name.isdigit():
             return join(own, *(item.read(name) for item in fields.values()))
         if ANY_ITEM in fields:
             return join(own, fields[ANY_ITEM] if name.isdigit() else fields[ANY_ITEM].read(name))
         return own
+
+    def at(self, path: tuple[str, ...]) -> Value:
+        value = self
+        for name in path:
+            if not (value.taints or value.fields):
+                return EMPTY
+            value = value.read(name)
+        return value
+
+    def replaced(self, path: tuple[str, ...], item: Value) -> Value:
+        if not path:
+            return item
+        return self.with_field(path[0], self.read(path[0]).replaced(path[1:], item) if path[1:] else item)
 
     def element(self) -> Value:
         return join(Value(self.taints, self.types), *self.fields.values()) if self.fields else self
@@ -226,7 +270,7 @@ def _bounded(fields: dict[str, Value]) -> dict[str, Value]:
 
 def _blurred(value: Value) -> Value:
     """A value without its fields, so that we no longer know which of them a taint is in."""
-    inner = (taint._replace(loose=True) for item in value.fields.values() for taint in item.all_taints)
+    inner = (taint.loosened() for item in value.fields.values() for taint in item.all_taints)
     return Value(distinct((*value.taints, *inner)), value.types)
 
 
@@ -238,7 +282,7 @@ def _narrowed(taint: Taint, name: str) -> Taint:
         or len(taint.path) >= MAX_FIELD_PATH
     ):
         return taint
-    return Taint(taint.origin, (*taint.path, name), *taint[2:])
+    return _taint((taint.origin, (*taint.path, name), *taint[2:]))
 
 
 def join(*values: Value) -> Value:
@@ -248,32 +292,25 @@ def join(*values: Value) -> Value:
         if result is EMPTY:
             result = value
         elif value is not result and value is not EMPTY:
-            result = _join_pair(result, value)
+            return _merged([value for value in dict.fromkeys(values) if value is not EMPTY])
     return result
 
 
-def _join_pair(left: Value, right: Value) -> Value:
-    taints = (
-        distinct(left.taints + right.taints) if left.taints and right.taints else left.taints or right.taints
-    )
-    types = left.types or right.types
-    if right.types and types != right.types:
-        types = tuple(dict.fromkeys(left.types + right.types))[:MAX_TYPES]
-    fields = None
-    if left.fields or right.fields:
-        names = {**left.fields, **right.fields}
-        fields = {name: join(_part(left, name), _part(right, name)) for name in names}
-    return Value(
-        taints, types, fields, left.const if left.const == right.const else None, left.shape or right.shape
-    )
-
-
-def _part(value: Value, name: str) -> Value:
-    if name in value.fields:
-        return value.fields[name]
-    if name == ANY_ITEM or not value.taints:
-        return EMPTY
-    return Value(tuple([_narrowed(taint, name) for taint in value.taints]))
+def _merged(values: list[Value]) -> Value:
+    first = values[0]
+    taints, types, const, shape, fields = first.taints, first.types, first.const, first.shape, first.fields
+    for value in values[1:]:
+        if value.taints != first.taints:
+            taints += value.taints
+        if value.types and value.types != types:
+            types = tuple(dict.fromkeys(types + value.types))[:MAX_TYPES]
+        if value.fields:
+            fields = {**fields, **value.fields}
+        const = const if const == value.const else None
+        shape = shape or value.shape
+    if fields:
+        fields = {name: join(*[value.part(name) for value in values]) for name in fields}
+    return Value(taints if taints is first.taints else distinct(taints), types, fields, const, shape)
 
 
 def taints_of(values: Iterable[Value]) -> tuple[Taint, ...]:

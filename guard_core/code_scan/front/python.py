@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import symtable
 import sys
 import warnings
 from typing import Any, Callable
 
 from guard_core.code_scan import ir
-from guard_core.code_scan.front.python_types import declared_types, last_name
+from guard_core.code_scan.front.python_types import declared_types, is_type, last_name
 from guard_core.text.charset import decode_bytes
 
 _SAFE_LENGTH = 20_000
+_name = functools.lru_cache(maxsize=4096)(ir.Name)  # Half of all expressions are names, and they repeat.
 _METHOD_KINDS = {
     "staticmethod": "function",
     "classmethod": "classmethod",
@@ -67,6 +69,8 @@ class _Lowering:
         return body
 
     def expr(self, node: ast.AST | None) -> ir.Expr:
+        if type(node) is ast.Name:
+            return _name(node.id)
         handler = _EXPRESSIONS.get(type(node).__name__)
         return handler(self, node) if handler else ir.NOTHING
 
@@ -196,6 +200,9 @@ class _Lowering:
     def annotated(self, node: ast.AnnAssign) -> list[ir.Stmt]:
         return [self._bind(node.target, self.expr(node.value), node.lineno, self.types(node.annotation))]
 
+    def type_alias(self, node: Any) -> list[ir.Stmt]:
+        return [self._bind(node.name, ir.Merge(list(self.types(node.value))), node.lineno)]
+
     def augmented(self, node: ast.AugAssign) -> list[ir.Stmt]:
         operands = [self.expr(node.target), self.expr(node.value)]
         value = ir.Text(operands) if isinstance(node.op, ast.Add) else ir.Merge(operands)
@@ -263,6 +270,8 @@ class _Lowering:
         return ir.Attr(self.expr(node.value), node.attr, node.lineno)
 
     def subscript(self, node: ast.Subscript) -> ir.Expr:
+        if is_type(node):
+            return ir.Merge(list(self.types(node)))
         base, key = self.expr(node.value), node.slice
         if isinstance(key, ast.Constant) and isinstance(key.value, (str, int)):
             return ir.Attr(base, str(key.value), node.lineno, keyed=True)
@@ -348,6 +357,7 @@ _STATEMENTS: dict[str, Callable[[_Lowering, Any], list[ir.Stmt]]] = _by_name(
         "Global Nonlocal": _Lowering.outer,
         "Assign": _Lowering.assign,
         "AnnAssign": _Lowering.annotated,
+        "TypeAlias": _Lowering.type_alias,
         "AugAssign": _Lowering.augmented,
         "If": _Lowering.if_,
         "Assert": _Lowering.assert_,
@@ -364,7 +374,6 @@ _STATEMENTS: dict[str, Callable[[_Lowering, Any], list[ir.Stmt]]] = _by_name(
 )
 _EXPRESSIONS: dict[str, Callable[[_Lowering, Any], ir.Expr]] = _by_name(
     {
-        "Name": lambda self, node: ir.Name(node.id),
         "Constant": lambda self, node: ir.Const(node.value),
         "Attribute": _Lowering.attribute,
         "JoinedStr": lambda self, node: ir.Text([self.expr(part) for part in node.values]),

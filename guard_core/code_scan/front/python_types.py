@@ -20,6 +20,11 @@ def last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
 
 
+def is_type(node: ast.Subscript) -> bool:
+    """Whether an expression can only be the right side of a type alias."""
+    return last_name(node.value) in ("Annotated", "Optional", "Union")
+
+
 def _dotted(node: ast.AST) -> ir.Expr:
     if isinstance(node, ast.Attribute):
         return ir.Attr(_dotted(node.value), node.attr, node.lineno)

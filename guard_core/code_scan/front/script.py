@@ -14,6 +14,7 @@ from guard_core.code_scan.front.script_expressions import Expressions, children,
 from guard_core.text.charset import decode_bytes
 
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_SERVER = "use server"
 _HOLDERS = frozenset({"Promise", "Array", "ReadonlyArray", "Readonly", "Partial", "Set", "Map", "Record"})
 _NESTED_TYPES = ("type_annotation", "union_type", "intersection_type", "array_type", "parenthesized_type")
 
@@ -49,7 +50,15 @@ def lower(path: str, source: bytes) -> ir.Module:
         item = module.definitions[name]
         for function in item.methods.values() if isinstance(item, ir.Class) else [item]:
             function.public = function not in lowering.private and not function.name.startswith(("_", "#"))
+        if isinstance(item, ir.Function):
+            item.decorators += _directives(module.main.body)
     return module
+
+
+def _directives(body: list[ir.Stmt]) -> list[ir.Expr]:
+    """To the rules, a "use server" at the start of a file or function is a decorator."""
+    first = body[0].value if body and isinstance(body[0], ir.Evaluate) else None
+    return [ir.Imported("react", _SERVER)] if isinstance(first, ir.Const) and first.value == _SERVER else []
 
 
 class _Lowering(Expressions):
@@ -66,9 +75,11 @@ class _Lowering(Expressions):
         return self.statement(node.child_by_field_name(field))
 
     def block(self, node: Node) -> list[ir.Stmt]:
-        # Function declarations are hoisted.
-        nodes = sorted(node.named_children, key=lambda child: child.type != "function_declaration")
-        return [statement for child in nodes for statement in self.statement(child)]
+        hoisted: list[ir.Stmt] = []
+        body: list[ir.Stmt] = []
+        for child in node.named_children:
+            (hoisted if child.type == "function_declaration" else body).extend(self.statement(child))
+        return body[:1] + hoisted + body[1:] if hoisted and _directives(body) else hoisted + body
 
     def types(self, node: Node | None) -> tuple[ir.Expr, ...]:
         if node is None:
@@ -82,7 +93,7 @@ class _Lowering(Expressions):
             first, *rest = text_of(node).split(".")
             kind: ir.Expr = ir.Name(first)
             for part in rest:
-                kind = ir.Attr(kind, part, line_of(node))
+                kind = self.attribute(kind, part, line_of(node))
             return (kind,)
         return () if node.type == "literal_type" else (ir.Name("object"),)
 
@@ -106,6 +117,7 @@ class _Lowering(Expressions):
         body = node.child_by_field_name("body")
         if body and body.type == "statement_block":
             function.body += self.block(body)
+            function.decorators = _directives(function.body)
         elif body:
             function.body.append(ir.Return(self.expr(body), line_of(body)))
         self.function = outer
@@ -146,8 +158,13 @@ class _Lowering(Expressions):
         for child in node.named_children:
             if child.type in ("class_heritage", "extends_type_clause"):
                 cls.bases += self._bases(child)
+        decorators: list[Node] = []  # TypeScript's grammar puts them before the member, not in it.
         for member in children(node.child_by_field_name("body")):
-            self._add_member(cls, member)
+            if member.type == "decorator":
+                decorators.append(member)
+            else:
+                self._add_member(cls, member, decorators)
+                decorators = []
         self.module.classes.append(cls)
         self.module.definitions.setdefault(cls.name, cls)
         return []
@@ -159,7 +176,7 @@ class _Lowering(Expressions):
             return [base for child in node.named_children for base in self._bases(child)]
         return [] if node.type == "type_arguments" else list(self.types(node))
 
-    def _add_member(self, cls: ir.Class, node: Node) -> None:
+    def _add_member(self, cls: ir.Class, node: Node, decorators: list[Node]) -> None:
         name = text_of(node.child_by_field_name("name") or node.child_by_field_name("property"))
         value = node.child_by_field_name("value")
         code = (
@@ -172,12 +189,21 @@ class _Lowering(Expressions):
         if code:
             name = ir.CONSTRUCTOR if name == "constructor" else name
             method = self.define(code, name, cls)
+            method.decorators += map(self.last, decorators + node.children_by_field_name("decorator"))
             if not any(child.type == "set" for child in node.children):
                 cls.methods[name] = method
             if any(c.type == "accessibility_modifier" and text_of(c) != "public" for c in node.children):
                 self.private.add(method)
         elif node.type in ("public_field_definition", "field_definition", "property_signature"):
             cls.fields[name] = ir.Param(name, self.types(node.child_by_field_name("type")), self.expr(value))
+
+    def type_alias(self, node: Node) -> list[ir.Stmt]:
+        name, types = text_of(node.child_by_field_name("name")), self.types(node.child_by_field_name("value"))
+        # A value may have the same name as a type.
+        if name in self.function.locals or name in self.module.definitions:
+            return []
+        self.function.locals.add(name)
+        return [ir.Assign(ir.Name(name), ir.Merge(list(types)), line_of(node))]
 
     def declaration(self, node: Node) -> list[ir.Stmt]:
         body: list[ir.Stmt] = []
@@ -320,6 +346,7 @@ _STATEMENTS: dict[str, Callable[[_Lowering, Node], list[ir.Stmt]]] = {
     "class_declaration": _Lowering.class_declaration,
     "abstract_class_declaration": _Lowering.class_declaration,
     "interface_declaration": _Lowering.class_declaration,
+    "type_alias_declaration": _Lowering.type_alias,
     "import_statement": _Lowering.import_,
     "export_statement": _Lowering.export,
     "if_statement": _Lowering.if_,

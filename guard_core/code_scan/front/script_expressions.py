@@ -24,7 +24,7 @@ _TEXT_TAGS = ("String.raw", "dedent")
 
 
 def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode("utf-8", "replace") if node else ""
+    return (node.text or b"").decode() if node else ""
 
 
 def literal(node: Node | None) -> str:
@@ -60,6 +60,10 @@ class Expressions(ABC):
 
     def field(self, node: Node, name: str) -> ir.Expr:
         return self.expr(node.child_by_field_name(name))
+
+    def attribute(self, base: ir.Expr, name: str, line: int) -> ir.Expr:
+        self.module.attributes.add(name)
+        return ir.Attr(base, name, line)
 
     def first(self, node: Node) -> ir.Expr:
         return self.expr(next(iter(children(node)), None))
@@ -99,7 +103,7 @@ class Expressions(ABC):
             elif item.is_named and item.type != "comment":
                 key = _key(item.child_by_field_name("key") or item.child_by_field_name("left") or item)
                 target = item.child_by_field_name("value") or item
-                body += self.bind(target, ir.Attr(value, key, line), declares=declares)
+                body += self.bind(target, self.attribute(value, key, line), declares=declares)
         return body
 
     def assignment(self, node: Node) -> ir.Expr:
@@ -112,7 +116,7 @@ class Expressions(ABC):
 
     def member(self, node: Node) -> ir.Expr:
         name = node.child_by_field_name("property")
-        return ir.Attr(self.field(node, "object"), text_of(name), line_of(name or node))
+        return self.attribute(self.field(node, "object"), text_of(name), line_of(name or node))
 
     def subscript(self, node: Node) -> ir.Expr:
         base, index = self.field(node, "object"), node.child_by_field_name("index")

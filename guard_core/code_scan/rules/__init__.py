@@ -69,6 +69,7 @@ class RuleSet:
             start, _, rest = pattern.partition("*")
             word = re.search(r"\w+", rest)
             self.model_words.setdefault(start, set()).add(word[0] if word and word[0] != "__call__" else "")
+        self.collections = {rule.field for rule in rules if rule.kind == "collection"}
         self._leading = _Packages(name for name, rule in patterns if rule.kind in _LEADING_KINDS)
         self._found: dict[str, dict[str, Rule]] = {}
         self._by_ending: dict[str, list[tuple[int, str, Rule]]] = {}
@@ -89,6 +90,11 @@ class RuleSet:
             found = {rule.kind: rule for _, pattern, rule in reversed(candidates) if _matches(pattern, name)}
             self._found[name] = found
         return found
+
+    def members(self, owners: list[str], name: str) -> list[str]:
+        """The dotted names of a member, without most of those that no rule can match."""
+        names = [f"{owner}.{name}" for owner in owners]
+        return names if name in self._by_ending else [n for n in names if n.startswith(self._open_starts)]
 
     def leads(self, name: str) -> bool:
         """Whether a value of this type may have a source, a model or a sink among its members."""
