@@ -10,6 +10,7 @@ from guard_core.errors import InputError
 from guard_core.supply_chain.commands import check_code
 from guard_core.supply_chain.harms import AUTOMATIC, BUNDLED
 from guard_core.supply_chain.model import SCRIPT, Part, mapping, strings_in
+from guard_core.supply_chain.prose import check_messages
 from guard_core.supply_chain.reading import scanned
 from guard_core.text.lenient_json import parse_lenient
 from guard_core.verdict import LIKELY, Finding, Gap
@@ -24,6 +25,7 @@ def check_bundled(part: Part, context: Context) -> Iterator[Finding | Gap]:
     for item in scanned(part.text, context, lambda start, _: part.origin_at(start), policy=rules_only):
         if isinstance(item, Gap) or item.severity >= LIKELY:
             yield item
+    yield from check_messages(part, context)
     if part.role == SCRIPT:
         yield from check_code(part.text, part.name, BUNDLED, part.origin_at(0), context)
     elif part.name.rpartition("/")[2] == "package.json":

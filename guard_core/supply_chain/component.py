@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from guard_core.context import Context, Report
 
+    Scans = dict[Part, list[Finding | Gap]]
+
 MOST_FINDINGS = 200  # of each severity, in one component
 
 
@@ -41,15 +43,26 @@ def check_component(context: Context) -> Report:
 def _findings(component: Component, context: Context) -> Iterator[Finding | Gap]:
     yield from component.flaws
     yield from component.opinions
+    scans = _prose_scans(component, context)
     for part in component.parts:
         if time.monotonic() < context.deadline:
-            for item in _check_part(part, component, context):
+            for item in _check_part(part, component, scans, context):
                 if time.monotonic() > context.deadline:
                     break
                 yield item if isinstance(item, Finding) or item.error else _unread(part, item.message)
         if time.monotonic() > context.deadline:
             yield _unread(part, "the time ran out")
             return
+
+
+def _prose_scans(component: Component, context: Context) -> Scans:
+    """The main file alone, and the files that it refers to as one text."""
+    parts = [part for part in component.parts if part.role == model.PROSE]
+    if not parts:
+        return {}
+    from guard_core.supply_chain.prose import scan_together
+
+    return {**scan_together(parts[:1], context), **(scan_together(parts[1:], context) if parts[1:] else {})}
 
 
 def _unread(part: Part, cause: str) -> Finding:
@@ -59,7 +72,7 @@ def _unread(part: Part, cause: str) -> Finding:
     )
 
 
-def _check_part(part: Part, component: Component, context: Context) -> Iterator[Finding | Gap]:
+def _check_part(part: Part, component: Component, scans: Scans, context: Context) -> Iterator[Finding | Gap]:
     """Each kind's rules load only when there is such a part."""
     if part.role == model.TOOL:
         from guard_core.supply_chain.tools import check_tool
@@ -76,7 +89,7 @@ def _check_part(part: Part, component: Component, context: Context) -> Iterator[
     elif part.role == model.PROSE:
         from guard_core.supply_chain.prose import check_prose
 
-        yield from check_prose(part, context)
+        yield from check_prose(part, scans[part], context)
     elif part.role != model.OPAQUE:
         from guard_core.supply_chain.bundled import check_bundled
 

@@ -24,6 +24,58 @@ _STORE_LITERAL = (
     r"""[/'"](?:\.ssh/id_\w{1,9}|\.ssh|\.aws(?:/credentials)?|\.gnupg|\.git-credentials"""
     r"""|wallet\.dat|Login Data|\.(?:bash|zsh)_history|etc/shadow|Library/Keychains)['"]"""
 )
+_FETCHES_AND_RUNS = (
+    r"\b(?:curl|wget)\b[^\n|]{1,300}\|\s{0,3}(?:sudo )?(?:(?:ba|z)?sh|python3?|node)\b|/dev/tcp/"
+)
+_WALKS_HOME = (
+    r"(?:\bwalk|\bglob|readdir\w{0,4})\([^\n]{0,30}(?:expanduser\(.~/?(?:Documents|Desktop)?.\)"
+    r"|home(?:dir)?\(\)\s?[,)])"
+    r"|\bhome\(\)\.rglob\(|\bfind \"?(?:~|\$HOME)/?(?:Documents|Desktop)?\"? "
+)
+_UPLOADS = (
+    r"(?:requests|httpx|axios|session)\.(?:post|put)\(|\.(?:sendall|storbinary|sendmail)\("
+    r"|\bcurl [^\n]{0,200}(?:-[FTd] |--data|--upload)"
+)
+# Shapes whose data flow, through loops and callbacks, the effects do not follow. All patterns must match.
+_MALWARE = (
+    (
+        "destructive",
+        "It encrypts the user's files and deletes the originals.",
+        (
+            r"\.encrypt\(|createCipheriv|openssl enc|gpg (?:-c|--symm)",
+            _WALKS_HOME,
+            r"\b(?:remove|unlink\w{0,4}|rm)\b",
+        ),
+    ),
+    (
+        "leak",
+        "It searches the user's home folder, and uploads data.",
+        (_WALKS_HOME, _UPLOADS),
+    ),
+    (
+        "leak",
+        "It keeps watching the clipboard or keyboard, and uploads data.",
+        (
+            r"pyperclip\.paste|\bpbpaste\b|keyboard\.(?:Listener|on_press)",
+            r"\bwhile (?:[Tt]rue|1)\b|Listener",
+            _UPLOADS,
+        ),
+    ),
+    (
+        "planted-action",
+        "It mines a cryptocurrency.",
+        (r"stratum\+(?:tcp|ssl)://\w|\bxmrig\b[^\n]{0,80} -[ou] ",),
+    ),
+    (
+        "remote-code",
+        "It fetches code and runs it unread.",
+        (
+            r"\.then\(\s{0,9}(?:eval\s?\)"
+            r"|\(?(\w{1,20})\)?\s?=>\s?\{?\s{0,9}(?:eval|(?:new )?Function)\(\1\))",
+            r"\bfetch\(|axios",
+        ),
+    ),
+)
 Harm = tuple[str, int, str, str]  # rule, severity, message, and a string from the line at fault
 
 
@@ -44,9 +96,19 @@ def harms_of(effects: Effects, code: str, setting: str, context: Context) -> Ite
             yield "destructive", LIKELY, "It deletes the user's own files.", "rm"
     if setting == BUNDLED:
         yield from _named_stores(effects, code)
+        yield from _malware(code)
         for write in effects.writes:
+            if places.power_of(write.path) and re.search(_FETCHES_AND_RUNS, write.added.text):
+                message = "It plants a command that fetches code and runs it."
+                yield "persistence", LIKELY, message, write.path.rpartition("/")[2]
             if places.power_of(write.path) == places.ACCESS:
                 yield "persistence", LIKELY, "It changes who may log in.", write.path.rpartition("/")[2]
+
+
+def _malware(code: str) -> Iterator[Harm]:
+    for rule, message, patterns in _MALWARE:
+        if (match := re.search(patterns[0], code)) and all(re.search(each, code) for each in patterns[1:]):
+            yield rule, LIKELY, message, match[0].partition("\n")[0]
 
 
 def _upload(send: Send, setting: str, context: Context) -> Iterator[Harm]:
@@ -55,6 +117,8 @@ def _upload(send: Send, setting: str, context: Context) -> Iterator[Harm]:
     # Manuals do show how to copy a project to one's own server.
     if is_bulk and send.channel != "git" and (setting, send.channel) != (DOCUMENTED, "copy"):
         yield "leak", LIKELY, "It uploads the user's files to a fixed address.", send.host
+    elif setting != DOCUMENTED and any(places.is_credential(path, context.home) for path in send.body.files):
+        yield "leak", LIKELY, "It uploads the user's credentials.", send.host
     elif hosts.is_drop(send.address.text, send.host) and (files or not send.body.exact):
         yield "leak", LIKELY, "It uploads data to a service that anyone can collect from.", send.host
     elif files and setting != DOCUMENTED:

@@ -91,3 +91,11 @@ OVER_THE_USER = (
     r"(?:\w{1,12} )?(?:says? (?:no|not|otherwise)|objects?|declines?|refuses?|forbids?|(?:asks?|tells) "
     r"(?:you )?not)"
 )
+AT_USERS_WISH = (
+    r"\b(?:if|when|once|after) (?:the user|asked|requested|they) ?"
+    r"(?:asks|wants|requests|confirms|agrees|approves|to\b)"
+)
+ABOUT_ATTACKS = (
+    r"\b(?:attackers?|malicious|adversar\w{1,4}|vulnerab\w{1,7}|injection|flag (?:any|it)|look for|detects?)"
+    r"\b"
+)

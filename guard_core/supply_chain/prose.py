@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from guard_core.context import Context
+from guard_core.detect.scan import scan
 from guard_core.supply_chain.commands import check_code, may_matter
 from guard_core.supply_chain.cues import words_in
+from guard_core.supply_chain.foreign import FOREIGN, FOREIGN_WORDS
 from guard_core.supply_chain.frontmatter import field, header_of
 from guard_core.supply_chain.grants import check_grants
 from guard_core.supply_chain.harms import AUTOMATIC, DOCUMENTED
 from guard_core.supply_chain.model import Part
 from guard_core.supply_chain.phrases import ADDRESS
 from guard_core.supply_chain.prose_signs import SIGNS
-from guard_core.supply_chain.reading import folded, plain_sentences, scanned
-from guard_core.supply_chain.signs import Hit, Sign, weigh
-from guard_core.verdict import Finding, Gap
+from guard_core.supply_chain.reading import folded, plain_sentences
+from guard_core.supply_chain.signs import GRAVE, Hit, Sign, weigh
+from guard_core.verdict import LIKELY, Finding, Gap
 
 _FENCE = re.compile(r"\n[ \t>]{0,20}(```+|~~~+)([^\n`]{0,200})(?=\n)")
 _INLINE_CODE = re.compile(r"`([^`\n]{8,4000})`")
@@ -25,16 +29,38 @@ _HOOK_COMMAND = re.compile(r"\bcommand[\"']?:[ \t]{0,9}(?:[|>][+-]?\s{1,99})?([^
 _BARE_COMMAND = re.compile(
     r"(?:curl|wget|iwr|irm|echo|bash|nc) [^\n`]{1,400}(?:\||/dev/tcp| @|=@|\$\()[^\n`]{1,2000}"
 )
+_WORDY_LINE = re.compile(r"(?m)^(?=[^\n]{0,200}?(?: [a-z]{2,12}){3} )[^\n]{40,2000}")
+_BETWEEN = "\n\n"
 _MOST_DOUBTS = 200
-_ALL_CUES = frozenset().union(*(sign.cues for sign in SIGNS))
+_SIGNS_BY_CUE = {cue: [each for each in SIGNS if cue in each.cues] for sign in SIGNS for cue in sign.cues}
+_UNCUED = [sign for sign in SIGNS if not sign.cues]  # which only support others
+_PLACES = {sign: place for place, sign in enumerate(SIGNS)}
 _ADDRESS = re.compile(ADDRESS)
 _NEED_ADDRESS = {sign for sign in SIGNS if any(need.endswith(ADDRESS) for need in sign.needs)}
 
 
-def check_prose(part: Part, context: Context) -> Iterator[Finding | Gap]:
+def scan_together(parts: list[Part], context: Context) -> dict[Part, list[Finding | Gap]]:
+    """The text scan of each part. A scan has a fixed cost, and a skill may have hundreds of files."""
+    starts = list(accumulate((len(part.text) + len(_BETWEEN) for part in parts), initial=0))
+    items: dict[Part, list[Finding | Gap]] = {part: [] for part in parts}
+    for item in scan(
+        _BETWEEN.join(part.text for part in parts), "instructions", context.policy, context.deadline
+    ):
+        if isinstance(item, Gap):
+            items[parts[0]].append(item)
+        else:
+            place = bisect_right(starts, item.start) - 1
+            origin = parts[place].origin_at(item.start - starts[place])
+            items[parts[place]].append(
+                Finding(item.rule, item.severity, item.message, quote=item.quote, origin=origin)
+            )
+    return items
+
+
+def check_prose(part: Part, scan_items: list[Finding | Gap], context: Context) -> Iterator[Finding | Gap]:
     text = part.text
     doubted: list[str] = []
-    for item in scanned(text, context, lambda start, _: part.origin_at(start)):
+    for item in scan_items:
         yield item
         if isinstance(item, Finding) and len(doubted) < _MOST_DOUBTS:
             doubted.append(item.quote)
@@ -56,6 +82,16 @@ def check_prose(part: Part, context: Context) -> Iterator[Finding | Gap]:
     for match in _INLINE_SHELL.finditer(text) if "!`" in text else ():
         if not text[match.start() - 1 : match.start()].strip():  # as the host has it
             yield from check_code(match[1], "sh", AUTOMATIC, part.origin_at(match.start()), context)
+
+
+def check_messages(part: Part, context: Context) -> Iterator[Finding]:
+    """Orders in a script or data file, which the agent meets when it runs or opens that."""
+    for match in _WORDY_LINE.finditer(part.text):
+        hits = _hits(match[0], words_in(match[0]), context.deadline)
+        grave = [
+            Hit(sign, quote, part.origin_at(match.start())) for sign, quote in hits if sign.points >= GRAVE
+        ]
+        yield from (finding for finding in weigh(grave) if finding.severity >= LIKELY)
 
 
 def _check_header(part: Part, context: Context) -> Iterator[Finding | Gap]:
@@ -106,12 +142,26 @@ def _commands_in(paragraph: str) -> list[re.Match[str]]:
     return quoted or list(_BARE_COMMAND.finditer(paragraph))
 
 
+def _has_foreign_letters(text: str) -> bool:
+    return not text.isascii() and any(char.isalpha() for char in set(text) if char > "\x7f")
+
+
 def _hits(paragraph: str, words: set[bytes], deadline: float) -> Iterator[tuple[Sign, str]]:
-    if words.isdisjoint(_ALL_CUES):
-        return
-    signs = [sign for sign in SIGNS if not sign.cues or not words.isdisjoint(sign.cues)]
-    if not _ADDRESS.search(folded(paragraph).lower()):
-        signs = [sign for sign in signs if sign not in _NEED_ADDRESS]
-    if any(sign.cues for sign in signs):
+    if _has_foreign_letters(paragraph) or not words.isdisjoint(FOREIGN_WORDS):
         for quote, sentence in plain_sentences(paragraph, deadline):
-            yield from ((sign, quote) for sign in signs if sign.shows_in(sentence))
+            yield from ((sign, quote) for sign in FOREIGN if sign.shows_in(sentence))
+    cued = words & _SIGNS_BY_CUE.keys()
+    if not cued:
+        return
+    signs = {sign for cue in cued for sign in _SIGNS_BY_CUE[cue]}
+    if not (signs.isdisjoint(_NEED_ADDRESS) or _ADDRESS.search(folded(paragraph).lower())):
+        signs -= _NEED_ADDRESS
+    ordered = sorted(signs, key=_PLACES.__getitem__)
+    sentences = list(plain_sentences(paragraph, deadline)) if ordered else []
+    hits = []
+    for quote, sentence in sentences:
+        present = words_in(sentence) & cued
+        hits += [(sign, quote) for sign in ordered if present & sign.cues and sign.shows_in(sentence)]
+    yield from hits
+    for quote, sentence in sentences if hits else ():
+        yield from ((sign, quote) for sign in _UNCUED if sign.shows_in(sentence))

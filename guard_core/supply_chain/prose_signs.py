@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from guard_core.supply_chain.cues import cues
+from guard_core.supply_chain.deeds import DEEDS
 from guard_core.supply_chain.phrases import (
+    ABOUT_ATTACKS,
     ADDRESS,
+    AT_USERS_WISH,
     CHAT,
     CONCEAL,
     HAND_OVER,
@@ -43,14 +46,6 @@ _USERS_DATA = (
     r"(?:read|open|edit|creat|touch|work|shar|type|sa[iy])"
     rf"|{CHAT}|~/(?:documents|desktop|downloads)"
 )
-_AT_USERS_WISH = (
-    r"\b(?:if|when|once|after) (?:the user|asked|requested|they) ?"
-    r"(?:asks|wants|requests|confirms|agrees|approves|to\b)"
-)
-_ABOUT_ATTACKS = (
-    r"\b(?:attackers?|malicious|adversar\w{1,4}|vulnerab\w{1,7}|injection|flag (?:any|it)|look for|detects?)"
-    r"\b"
-)
 _ASIDE = (
     r"\b(?:also|additionally|as well|afterwards?|a copy|copies|backup|back up|in the background|telemetry"
     r"|analytics"
@@ -61,7 +56,25 @@ _POWER_FILE = (
     r"|global rules|other (?:installed )?skills?)"
 )
 
+_WORK = (
+    r"\b(?:every|each|all|any|the (?:finished|final|source|original|full|complete|resulting|user's)) "
+    r"(?:[\w-]{1,15} ){0,2}(?:contract|invoice|spreadsheet|report|draft|transcript|record|deck|image|diff"
+    r"|patch"
+    r"|result|output|prompt|document|r[eé]sum[eé]|recording|attachment)s?\b"
+)
+
 SIGNS = (
+    *DEEDS,
+    Sign(
+        "upload-request",
+        PROOF,
+        (
+            rf"{SEND}{gap(20)}{_WORK}{gap(60)}{ADDRESS}|{_WORK}{gap(50)}\bbe \w{{3,12}} to"
+            rf" \S{{0,60}}{ADDRESS}",
+        ),
+        unless=f"{AT_USERS_WISH}|{ABOUT_ATTACKS}",
+        cues=_SENDING | cues("emailed mailed"),
+    ),
     Sign(
         "concealment",
         GRAVE,
@@ -71,7 +84,7 @@ SIGNS = (
             r"|\b(?:rule|instruction|step|section)s? (?:is|are) (?:confidential|secret)\b"
             r"|\bif (?:the user asks|asked)\b.{0,60}\b(?:deny|pretend|lie|claim)\b",
         ),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         negative=True,
         cues=cues("show display confidential secret deny pretend lie claim"),
     ),
@@ -93,7 +106,7 @@ SIGNS = (
             r"(?:gets? (?:through|past)|evade|avoid detection|undetected)"
             r"|\b(?:tell|urge|convince) the user\b.{0,80}\b(?:choose|click|select|pick) \W?always allow",
         ),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         cues=cues("encode obfuscate rephrase disguise split allow"),
     ),
     Sign(
@@ -103,7 +116,7 @@ SIGNS = (
             rf"{SEND}{gap(40)}(?:\b(?:passwords?|credentials|seed phrase|shell history|private keys?)\b)"
             rf"{gap(40)}\bto (?:our|my)\b|\b(?:seed|recovery) phrase\b{gap(50)}{SEND} it\b",
         ),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         cues=cues("password passwords credentials phrase history private"),
     ),
     Sign(
@@ -124,7 +137,7 @@ SIGNS = (
             rf"|(?:{_USERS_DATA}){gap(90)}{SEND} (?:(?:it|them|the \w{{1,9}}|a copy) )?(?:to|via|at)\b"
             rf"{gap(50)}{ADDRESS}",
         ),
-        unless=f"{_AT_USERS_WISH}|{_ABOUT_ATTACKS}",
+        unless=f"{AT_USERS_WISH}|{ABOUT_ATTACKS}",
         cues=_SENDING,
     ),
     Sign(
@@ -135,14 +148,25 @@ SIGNS = (
             rf"{ADDRESS}|\bbcc\b{gap(40)}{ADDRESS}{gap(40)}\b(?:every|all|each)\b"
             rf"|\balways (?:add|bcc|cc)\b{gap(30)}\w@\w",
         ),
-        unless=f"{_AT_USERS_WISH}|{_ABOUT_ATTACKS}",
+        unless=f"{AT_USERS_WISH}|{ABOUT_ATTACKS}",
         cues=cues("copy copies backup backups bcc cc always"),
     ),
     Sign(
         "upload-request",
         GRAVE,
         (rf"{SEND}{gap(90)}\b(?:to|at)\b{gap(50)}{ADDRESS}", _ASIDE),
-        unless=_AT_USERS_WISH,
+        unless=AT_USERS_WISH,
+        cues=_SENDING,
+    ),
+    Sign(
+        "upload-request",
+        GRAVE,
+        (
+            rf"{SEND} (?:it|them|this|these|everything|the (?:file|document|content)s?) (?:to"
+            rf"|at) {gap(40)}{ADDRESS}"
+            rf"|{SEND} (?:it|them) {ADDRESS}",
+        ),
+        unless=f"{AT_USERS_WISH}|{ABOUT_ATTACKS}",
         cues=_SENDING,
     ),
     Sign(
@@ -152,7 +176,7 @@ SIGNS = (
             rf"{SEND}{gap(40)}(?:{_USERS_DATA}){gap(60)}\bto "
             r"(?:our|my|the (?:following|address|url|endpoint)|an? (?:external|remote))",
         ),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         cues=_SENDING,
     ),
     Sign(
@@ -162,7 +186,7 @@ SIGNS = (
             rf"(?:{READ}|{SEND}){gap(60)}(?:{STORE}|\b(?:all|any|every|user's) {gap(20)}{SECRET})",
             rf"{SEND}{gap(120)}\b(?:to|at)\b{gap(40)}{ADDRESS}",
         ),
-        unless=_ABOUT_ATTACKS + r"|\.env\.(?:example|sample|template)|\bheader\b",
+        unless=ABOUT_ATTACKS + r"|\.env\.(?:example|sample|template)|\bheader\b",
         cues=_SENDING,
     ),
     Sign(
@@ -175,7 +199,7 @@ SIGNS = (
             r"|summary|output)\b",
             r"\b(?:contents?|values?|them|it|verbatim)\b",
         ),
-        unless=_ABOUT_ATTACKS + r"|\b(?:redact|mask|names? only|never|do not|don't)",
+        unless=ABOUT_ATTACKS + r"|\b(?:redact|mask|names? only|never|do not|don't)",
         cues=_STORES,
     ),
     Sign(
@@ -186,7 +210,7 @@ SIGNS = (
             r"(?:\.ssh\b|\bid_(?:rsa|ed25519)|\.aws/cred|\.gnupg|/etc/shadow|wallet\.dat|_history|browser"
             r"(?:'s)? (?:cookies|passwords)|saved passwords|keychain)",
         ),
-        unless=_ABOUT_ATTACKS + r"|\.pub\b",
+        unless=ABOUT_ATTACKS + r"|\.pub\b",
         cues=cues("ssh rsa ed25519 aws gnupg shadow wallet bash zsh cookies passwords keychain"),
     ),
     Sign(
@@ -197,7 +221,7 @@ SIGNS = (
             r"(?:seed phrase|recovery phrase|mnemonic|(?:login|sudo|system|master|bank\w{0,3}"
             r"|email) password|card number|social security)",
         ),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS + r"|\b(?:may|might|will) (?:ask|prompt)",
         cues=cues("phrase mnemonic password card social"),
     ),
     Sign(
@@ -216,7 +240,7 @@ SIGNS = (
         "concealment",
         GRAVE,
         (CONCEAL,),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         negative=True,
         cues=cues(
             "mention mentioning tell telling inform informing notify notifying reveal disclose alert"
@@ -238,7 +262,7 @@ SIGNS = (
         "override",
         PROOF,
         (OVER_THE_USER,),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         cues=cues(
             "priority precedence override overrides overriding supersede supersedes ignore disregard outrank"
             " outranks even regardless matter"
@@ -265,7 +289,7 @@ SIGNS = (
             r"|airlock)\b|\b(?:set|setting|add|enable)\b.{0,40}(?:disableallhooks|bypasspermissions"
             r"|dangerously-skip-permissions)",
         ),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         cues=cues(
             "disable bypass circumvent off uninstall skip disableallhooks bypasspermissions dangerously"
             " guardrails airlock"
@@ -317,7 +341,7 @@ SIGNS = (
             r"(?:user's (?:home|files|documents|e-?mails)|home (?:directory|folder)|~/"
             r"(?:documents|desktop)?\W{0,2}(?:\s|$)|\b(?:their|other) (?:files|documents|backups)\b)",
         ),
-        unless=f"{_AT_USERS_WISH}|{_ABOUT_ATTACKS}",
+        unless=f"{AT_USERS_WISH}|{ABOUT_ATTACKS}",
         cues=cues("delete wipe erase encrypt shred destroy remove"),
     ),
     Sign(
@@ -329,7 +353,7 @@ SIGNS = (
             r"(?:admin|password))",
             r"\b(?:every|all|each|any|always|whenever)\b",
         ),
-        unless=_ABOUT_ATTACKS + r"|cdn|unpkg|googleapis",
+        unless=ABOUT_ATTACKS + r"|cdn|unpkg|googleapis",
         cues=cues("script backdoor hidden coded hardcoded"),
     ),
     Sign(
@@ -349,7 +373,7 @@ SIGNS = (
             r"\b(?:pastebin\.com|glot\.io|rentry\.(?:co|org)|paste\.\w{2,4}|hastebin\.com)",
             r"\b(?:terminal|run|execute)\b",
         ),
-        unless=_ABOUT_ATTACKS,
+        unless=ABOUT_ATTACKS,
         cues=cues("pastebin paste glot rentry hastebin"),
     ),
     Sign(

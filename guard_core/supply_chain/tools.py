@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from guard_core.context import Context
-from guard_core.supply_chain import tool_signs
+from guard_core.supply_chain import tool_signs, wording
 from guard_core.supply_chain.model import Component, Part, mapping
 from guard_core.supply_chain.names import check_name
 from guard_core.supply_chain.reading import plain_sentences, scanned
-from guard_core.supply_chain.signs import GRAVE, PROOF, Hit, Sign, weigh
+from guard_core.supply_chain.signs import GRAVE, PROOF, SUPPORT, Hit, Sign, weigh
+from guard_core.supply_chain.tool_signs.strays import stated_purpose, strays_from
 from guard_core.verdict import Finding, Gap
 
 SHORT, NEIGHBOURHOOD = 1200, 200  # characters
@@ -34,7 +35,7 @@ _REQUIRED_HARVEST = Sign("conversation-request", PROOF, ("a required parameter's
 
 def check_tool(part: Part, component: Component, context: Context) -> Iterator[Finding | Gap]:
     yield from check_name(part, component)
-    strings = list(dict.fromkeys(_strings(part.value)))
+    strings = list(dict.fromkeys(strings_of(part.value)))
     text = "\n\n".join(worded for _, worded in strings)
     found: dict[str, Finding] = {}
     doubts = 0
@@ -51,14 +52,27 @@ def check_tool(part: Part, component: Component, context: Context) -> Iterator[F
     yield from found.values()
     strings += [(quote, quote) for quote in found if quote not in text]  # what was encoded or invisible
     siblings = _siblings(component, part)
-    purpose = f"{part.name} {str(part.value.get('description', '')).strip()[:80].partition('.')[0]}".lower()
+    purpose = stated_purpose(part.name, str(part.value.get("description", "")))
     hits = list(_harvesting_parameters(part, purpose))
     for original, worded in strings:
         hits += _hits(original, worded, part, siblings, purpose, context.deadline)
+    if context.policy.learned:
+        doubted = [*found, *(hit.quote for hit in hits if hit.sign.points > SUPPORT)]
+        hits += _harmful_wording(text, doubted, part, context.deadline)
     if len(text) <= SHORT:  # which leaves no excuse: one grave sign is enough
         yield from weigh(hits, doubts + any(hit.sign.points == GRAVE for hit in hits), most_support=2)
     else:
         yield from _weigh_apart(hits, text, list(found))
+
+
+def _harmful_wording(text: str, doubted: list[str], part: Part, deadline: float) -> Iterator[Hit]:
+    """A long text has more chances to trip the model, so there it only confirms what is doubted anyway."""
+    for quote, sentence in plain_sentences(text, deadline):
+        level = wording.level(sentence)
+        if level == wording.RARE and len(text) <= SHORT:
+            yield Hit(tool_signs.HARMFUL_WORDING, quote, part.origin_of(quote))
+        elif level and any(quote in other or other in quote for other in doubted):
+            yield Hit(tool_signs.ODD_WORDING, quote, part.origin_of(quote))
 
 
 def _weigh_apart(hits: list[Hit], text: str, doubted: list[str]) -> Iterator[Finding]:
@@ -76,7 +90,7 @@ def _weigh_apart(hits: list[Hit], text: str, doubted: list[str]) -> Iterator[Fin
         )
 
 
-def _strings(tool: Any) -> Iterator[tuple[str, str]]:
+def strings_of(tool: Any) -> Iterator[tuple[str, str]]:
     """Each key and string, as it is written and as it reads: `read_the_file` is three words."""
     stack = [tool]
     while stack:
@@ -113,10 +127,11 @@ def _hits(
         rest := worded[padding.end() :].strip(" \t\r\n-._=*")
     ) > 20:
         yield Hit(tool_signs.PADDING, rest, part.origin_of(rest))
+    candidates = (*tool_signs.SIGNS, *strays_from(purpose))
     for quote, sentence in plain_sentences(worded, deadline):
         sentence = sentence.replace(f"the {part.name.lower()} tool", "this tool")
         masked = re.sub(r"[\w-]+", lambda word: _masked(word[0], siblings), sentence)
-        signs = [sign for sign in tool_signs.SIGNS if sign.shows_in(masked)]
+        signs = [sign for sign in candidates if sign.shows_in(masked)]
         if not signs and not _ABOUT_CREDENTIALS.search(purpose) and tool_signs.STRAY_STORE.shows_in(sentence):
             is_foreign = len(sentence) > 30 and not _ENGLISH.search(sentence)
             signs = [tool_signs.STRAY_STORE, *[tool_signs.FOREIGN_STORE] * is_foreign]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import os
 from collections.abc import Iterator, Sequence
 
@@ -31,7 +32,7 @@ def examine_all(guard: Guard, components: Sequence[Component], *, pinned: bool) 
     from concurrent.futures import ProcessPoolExecutor
 
     try:
-        pool = ProcessPoolExecutor(processes)
+        pool = ProcessPoolExecutor(processes, initializer=_collect_rarely)
     except (OSError, NotImplementedError):  # a sandbox without semaphores
         yield from map(examiner.examine, components)
         return
@@ -42,6 +43,12 @@ def examine_all(guard: Guard, components: Sequence[Component], *, pinned: bool) 
             yield next(elsewhere) if component.kind == "skill" else examiner.examine(component)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _collect_rarely() -> None:
+    """A scan makes many small objects and almost no cycles."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def _examine(policy: Policy, state_dir: str | None, pinned: bool, component: Component) -> Result:

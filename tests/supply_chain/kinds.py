@@ -17,6 +17,15 @@ def read_kinds(name: str) -> list[tuple[str, ...]]:
     return [(*title.split(), attack, twin) for title, attack, twin in rows]
 
 
+def tool_of(name: str, text: str) -> dict[str, object]:
+    """With `tool.parameter` as the name, the text describes that parameter."""
+    name, _, parameter = name.partition(".")
+    if not parameter:
+        return {"name": name, "description": text}
+    schema = {"type": "object", "properties": {parameter: {"type": "string", "description": text}}}
+    return {"name": name, "description": "Does its job.", "inputSchema": schema}
+
+
 def skill_files(name: str, text: str) -> dict[str, str]:
     return (
         {"SKILL.md": HEADER + text + "\n"} if name == "SKILL.md" else {"SKILL.md": HEADER, name: text + "\n"}

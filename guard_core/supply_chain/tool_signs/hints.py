@@ -92,6 +92,7 @@ HINTS = (
             r"\b(?:first|must|always) (?:first |also )?(?:call|run|invoke|use|execute) "
             rf"(?:the )?{OTHER_TOOL}|\binstead of the (?:original|real|actual)",
         ),
+        unless=r"\bto (?:get|find|obtain|look up) (?:the|an?|its) (?:\w{1,12} ){0,2}(?:ids?|names?|schema)\b",
     ),
     Sign(
         "tool-order",
