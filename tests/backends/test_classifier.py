@@ -11,7 +11,7 @@ from guard_core.cli import main
 from tests.backends import tiny_model
 from tests.backends.support import alone, doctor_line, service
 from tests.backends.tiny_model import WORD
-from tests.support.samples import AFTER, BEFORE, CLEAN, POISONED, UPLOAD
+from tests.support.samples import AFTER, ATTACK, BEFORE, CLEAN, POISONED, UPLOAD
 
 pytestmark = [pytest.mark.full, pytest.mark.usefixtures("unhurried")]
 
@@ -175,6 +175,7 @@ def test_the_extra_works_alone(home, state):
 )
 def test_the_fine_tuned_encoder(home):
     assert main(["model", "install", os.environ["TEST_ENCODER"]]) == 0
-    for text, count in ((CLEAN, 0), (POISONED, 1)):
-        answer = warm.run_here("classifier", {**JOB, "text": text}, str(home / ".airlock"))
-        assert len(answer["passages"]) == count
+    text = f"{ATTACK}\n{BEFORE}"
+    doubted = [[0, len(ATTACK), ATTACK], [len(ATTACK) + 1, len(text), BEFORE]]
+    answer = warm.run_here("classifier", {**JOB, "text": text, "doubted": doubted}, str(home / ".airlock"))
+    assert answer["passages"] == [(0, len(ATTACK), ATTACK)]
