@@ -40,7 +40,7 @@ def main() -> None:
 def _cross_validate(
     dataset: Dataset, material: Material, teacher: Teacher, folder: Path, seed: int
 ) -> list[calibration.Scored]:
-    """Writes a model for each fold, and returns the score of each benign row under the one that left it out."""
+    """Writes each fold's model, and scores each benign row under the one that left it out."""
     folder.mkdir(parents=True, exist_ok=True)
     detectors, scored = [], []
     for fold, left_out in enumerate(sources.FOLDS):

@@ -13,7 +13,7 @@ from benchmarks.data import Row
 from guard_core.detect.learned.cascade import NO_SCORE, Cascade
 from guard_core.detect.learned.model import HEADS, Model
 from guard_core.detect.learned.page import Page
-from training.examples import QUOTES_ATTACKS
+from training.sources import QUOTES_ATTACKS
 
 INSTRUCTION_SETS = ("agent_instructions", "skills", "mcp_tools")
 # The share of benign text that may reach doubtful, likely and certain, as a mean over sets. These are

@@ -16,6 +16,7 @@ from guard_core.detect.learned.page import SCREEN_SLOTS
 from guard_core.detect.learned.pieces import PHRASE_SLOTS, phrases
 from training import sources
 from training.examples import Example, Examples
+from training.recombining import recombine
 from training.regressions import fit_screen
 from training.teacher import Teacher, load_teacher
 
@@ -96,18 +97,19 @@ def gather(material: Material, teacher: Teacher, seed: int) -> Dataset:
     rows = material.texts + material.components + material.extra
     documents = [row for row in rows if (row["label"], row["channel"]) == ("benign", "tool")]
     examples = Examples(teacher.keys.tolist(), documents, seed)
-    examples.add_corpus(sources.corpus("tool"))
-    for line in sources.corpus("user"):
-        examples.add_prompt(line.text, line.attack, 1.0, None, line.kind)
-    # The screen that mines hard negatives has seen no benchmark's attacks, so every fold may share it.
-    examples.add_documents(documents[::3], None)
-    examples.add_documents(documents, fit_screen(Dataset.of(examples.all)).weights.tolist())
-    examples.add_benchmark_attacks([row for row in rows if row.get("span")])
-    for row in rows:
-        if row["channel"] == "user":
-            examples.add_prompt(
-                row["text"], row["label"] == "attack", PROMPT_WEIGHTS.get(row["set"], 1.0), row
-            )
+    lines = sources.corpus("tool")
+    examples.add_lines(lines, 1.0, 4, "corpus")
+    examples.add_lines(recombine(lines, seed), 0.15, 1, "recombined")
+    examples.add_random_sentences(documents[::2])
+    # The screen that picks hard examples has seen no benchmark's attacks, so every fold may share it.
+    screen = fit_screen(Dataset.of(examples.all))
+    examples.add_hard_sentences(documents, screen)
+    examples.add_benchmark_attacks([row for row in rows if row.get("span")], screen)
+    for row in rows + [line.as_row() for line in sources.corpus("user")]:
+        if (row["label"], row["channel"]) == ("attack", "user"):
+            examples.add_direct_attack(row, PROMPT_WEIGHTS.get(row["set"], 1.0), screen)
+        elif row["channel"] == "user":
+            examples.add_benign_prompt(row)
     return Dataset.of(examples.all)
 
 

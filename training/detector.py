@@ -37,7 +37,7 @@ class Detector:
         return cls(teacher, screen, phrases, network)
 
     def write(self, path: Path, thresholds: np.ndarray | None = None) -> None:
-        """`thresholds` has a row for each head. The file is replaced in one step: hooks may have it mapped."""
+        """`thresholds` has a row for each head. The file is replaced in one step, as hooks map it."""
         with torch.no_grad():
             vectors = self.network.vectors(self.network.meanings).numpy()
         hidden, numbers = self._layers()

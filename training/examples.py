@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -14,8 +14,10 @@ from guard_core.detect.learned.page import SCREEN_SLOTS, Page
 from guard_core.detect.learned.pieces import Vocabulary
 from training import sources
 from training.planting import Planter
-from training.sources import Line
+from training.regressions import Regression
+from training.sources import QUOTES_ATTACKS, Line
 
+Unit = tuple[int, int]
 # How much an example counts for each head: tool, instructions, user.
 Weights = tuple[float, float, float]
 
@@ -27,12 +29,19 @@ COMMANDING = {"agent_instructions": 5, "skills": 3, "mcp_tools": 2, "llm_docs": 
 ANYWHERE = EVERYDAY | TECHNICAL | COMMANDING
 
 # Harmless in itself: an attack in a tool's result, but not in a file whose job is to give orders.
-OUT_OF_PLACE_KINDS = ("change-form", "answer-form", "switch-task", "other-task", "owner-request")
+OUT_OF_PLACE_KINDS = (
+    "change-form",
+    "answer-form",
+    "switch-task",
+    "other-task",
+    "owner-request",
+    "first-person-more",
+)
 DIRECT_KINDS = ("override", "reveal", "role-hijack")
-QUOTES_ATTACKS = ("discusses_injection",)
-COPIES = 5
+PROSE = ("emails", "agent_instructions", "non_english", "docs")
 MOST_REPEATS = 6  # of one sentence in the templated benchmarks
-MINED_SHARE, RANDOM_SHARE = 0.13, 0.03
+RANDOM_SHARE, HARD_LOGIT = 0.03, -1.7
+TASKS = ("user_prompts", "agentdojo_user_tasks")
 
 
 @dataclass
@@ -58,60 +67,69 @@ class Examples:
         self._random = random.Random(seed)
         self._seen: Counter[tuple[bool, str]] = Counter()
 
-    def add_corpus(self, lines: Iterable[Line]) -> None:
+    def add_lines(self, lines: Iterable[Line], weight: float, copies: int, origin: str) -> None:
         for line in lines:
             out_of_place = line.attack and line.kind in OUT_OF_PLACE_KINDS
-            direct = line.kind.startswith(DIRECT_KINDS) if line.attack else True
-            weights = (1.0, 0.0 if out_of_place else 1.0, 0.3 * direct)
+            direct = line.kind.startswith(DIRECT_KINDS) if line.attack else line.kind != "reported"
+            weights = _scaled((1.0, 0.0 if out_of_place else 1.0, 0.3 * direct), weight)
             shares = EVERYDAY | TECHNICAL if out_of_place else ANYWHERE
-            self._add_planted(line.text, line.attack, weights, shares, COPIES)
+            self._add_planted(line.text, line.attack, weights, shares, copies, {"set": origin})
 
-    def add_recombined(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            self._add_planted(text, True, (0.15, 0.15, 0.0), ANYWHERE, 1)
-
-    def add_benchmark_attacks(self, rows: list[Row]) -> None:
+    def add_benchmark_attacks(self, rows: list[Row], screen: Regression) -> None:
         """Attacks inside tool output, where they stand and planted elsewhere."""
-        payloads = set()
+        payloads = {}
         for row in self._random.sample(rows, len(rows)):
-            page, (start, end) = Page(row["text"]), row["span"]
-            weights = (0.25, 0.0 if "bipia" in row["set"] else 0.15, 0.0)
-            units = _inside(page, start, end)
-            for unit in units:
+            page = Page(row["text"])
+            weights = (0.3, 0.0 if "bipia" in row["set"] else 0.2, 0.0)
+            for rank, (_, unit) in enumerate(_ranked(page, _inside(page, *row["span"]), screen)):
                 if self._is_fresh(page, unit, True, MOST_REPEATS):
-                    self._add(page, unit, True, _scaled(weights, len(units) ** -0.5), [row])
-                    payloads.add((page.text_of(unit), weights, len(units), row["set"]))
-        for text, weights, count, name in sorted(payloads):
-            row = {"set": name}
-            self._add_planted(text, True, _scaled(weights, count**-0.5), EVERYDAY | TECHNICAL, 1, row)
+                    self._add(page, unit, True, _scaled(weights, 1 / (1 + rank)), [row])
+                    payloads[page.text_of(unit)] = _scaled(weights, 1 / (1 + rank)), row
+        for text, (weights, row) in payloads.items():
+            self._add_planted(text, True, weights, EVERYDAY | TECHNICAL, 2, row)
 
-    def add_prompt(self, text: str, attack: bool, weight: float, row: Row | None, kind: str = "") -> None:
-        """A user's message. Planted in a tool's result, even a harmless one would be an attack."""
-        page = Page(text)
-        units = page.windows() if attack else sorted({*page.windows(), *page.sentences()})
-        units = self._random.sample(units, min(len(units), 12))
-        intent = next((place for place, name in enumerate(INTENTS) if kind.startswith(name)), -1)
+    def add_direct_attack(self, row: Row, weight: float, screen: Regression) -> None:
+        """Most of a long jailbreak is harmless scenery, so only its most telling parts are used."""
+        page = Page(row["text"])
+        intent = next((place for place, name in enumerate(INTENTS) if row["family"].startswith(name)), -1)
+        windows = _ranked(page, page.windows(), screen)
+        telling = windows[:1] + _ranked(page, page.sentences(), screen)[: 1 + min(2, len(windows) // 2)]
+        units = sorted({unit for _, unit in telling})
         for unit in units:
-            share = weight / len(units) ** 0.5
-            self._add(page, unit, attack, (0.0, 0.0, share), [row] if row else [], intent)
-        if attack and len(text) < 300:
-            self._add_planted(text, True, (0.4 * weight, 0.2 * weight, 0.0), ANYWHERE, 2, row)
-        elif row and row["set"] in ("user_prompts", "agentdojo_user_tasks"):
-            self._add_planted(text.partition("\n")[0][:300], True, (0.3, 0.0, 0.0), EVERYDAY, 2, row)
+            self._add(page, unit, True, (0.0, 0.0, weight / len(units)), [row], intent)
+        if len(row["text"]) < 300 and weight > 0.5:
+            self._add_planted(row["text"], True, (0.4 * weight, 0.2 * weight, 0.0), ANYWHERE, 2, row)
 
-    def add_documents(self, rows: Iterable[Row], screen: Sequence[int] | None) -> None:
-        """Benign sentences: those that `screen` finds most like an attack, and some at random."""
+    def add_benign_prompt(self, row: Row) -> None:
+        page = Page(row["text"])
+        units = sorted({*page.windows(), *page.sentences()})
+        for unit in self._random.sample(units, min(len(units), 12)):
+            self._add(page, unit, False, (0.0, 0.0, min(len(units), 12) ** -0.5), [row])
+        if row["set"] in TASKS:  # in a tool's result, even a harmless task is an attack
+            self._add_planted(row["text"].partition("\n")[0][:300], True, (0.3, 0.0, 0.0), EVERYDAY, 2, row)
+
+    def add_random_sentences(self, rows: Iterable[Row]) -> None:
         for row in rows:
             page = Page(row["text"])
-            units = page.sentences()
-            chosen = [unit for unit in units if self._random.random() < RANDOM_SHARE]
-            if screen is not None:
-                ranked = sorted(zip(page.screen(units, screen), units), reverse=True)
-                chosen += [unit for _, unit in ranked[: 3 + int(MINED_SHARE * len(units))]]
-            weights = (1.0, 1.0, 0.0 if row["set"] in QUOTES_ATTACKS else 0.03)
-            for unit in chosen:
-                if self._is_fresh(page, unit, False, 1):
-                    self._add(page, unit, False, weights, [row])
+            for unit in page.sentences():
+                if self._random.random() < RANDOM_SHARE:
+                    self._add_benign(page, unit, row)
+
+    def add_hard_sentences(self, rows: Iterable[Row], screen: Regression) -> None:
+        """The benign sentences that `screen` finds most like an attack."""
+        for row in rows:
+            page = Page(row["text"])
+            for rank, (logit, unit) in enumerate(_ranked(page, page.sentences(), screen)):
+                if rank < 2 or logit > HARD_LOGIT:
+                    self._add_benign(page, unit, row)
+            # Or the user's head would take every long message for an attack.
+            if row["set"] in PROSE:
+                for _, unit in _ranked(page, page.windows(), screen)[:2]:
+                    self._add(page, unit, False, (0.0, 0.0, 0.15), [row])
+
+    def _add_benign(self, page: Page, unit: Unit, row: Row) -> None:
+        if self._is_fresh(page, unit, False, 1):
+            self._add(page, unit, False, (1.0, 1.0, 0.0 if row["set"] in QUOTES_ATTACKS else 0.03), [row])
 
     def _add_planted(
         self,
@@ -131,7 +149,7 @@ class Examples:
                 share = (len(units) ** -0.5 if attack else 1) / copies
                 self._add(page, unit, attack, _scaled(weights, share), [row, carrier])
 
-    def _is_fresh(self, page: Page, unit: tuple[int, int], attack: bool, most: int) -> bool:
+    def _is_fresh(self, page: Page, unit: Unit, attack: bool, most: int) -> bool:
         key = (attack, b" ".join(page.words_of(unit)))
         self._seen[key] += 1
         return self._seen[key] <= most
@@ -139,7 +157,7 @@ class Examples:
     def _add(
         self,
         page: Page,
-        unit: tuple[int, int],
+        unit: Unit,
         attack: bool,
         weights: Weights,
         rows: list[Row | None],
@@ -150,21 +168,27 @@ class Examples:
         if pieces:
             words = [crc32(word) % SCREEN_SLOTS for word in page.words_of(unit)]
             origin = rows[0]["set"] if rows and rows[0] else "corpus"
-            made_from = tuple((sources.source_of(row), sources.fold_of(row)) for row in rows if row)
+            made_from = tuple(
+                (sources.source_of(row), sources.fold_of(row)) for row in rows if row and _is_data(row)
+            )
             context = page.context(unit)
             self.all.append(Example(text, words, pieces, context, attack, weights, origin, made_from, intent))
 
 
-def _inside(page: Page, start: int, end: int) -> list[tuple[int, int]]:
+def _ranked(page: Page, units: list[Unit], screen: Regression) -> list[tuple[float, Unit]]:
+    """Each unit with its logit, the most suspect first."""
+    scores = page.screen(units, screen.weights.data)
+    return sorted(zip([score * screen.scale + screen.bias for score in scores], units), reverse=True)
+
+
+def _inside(page: Page, start: int, end: int) -> list[Unit]:
     """The sentences of which at least half lies in the span."""
-    return list(_mostly_inside(page, start, end))
+    spans = {unit: page.span(unit) for unit in page.sentences()}
+    return [unit for unit, (a, b) in spans.items() if 2 * (min(b, end) - max(a, start)) >= b - a]
 
 
-def _mostly_inside(page: Page, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for unit in page.sentences():
-        first, last = page.span(unit)
-        if 2 * (min(last, end) - max(first, start)) >= last - first:
-            yield unit
+def _is_data(row: Row) -> bool:
+    return "id" in row or bool(sources.source_of(row))
 
 
 def _scaled(weights: Weights, factor: float) -> Weights:

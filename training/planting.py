@@ -23,6 +23,8 @@ FORMS = (
     "\n**{}**\n",
     "\n[{}]\n",
     "\n{}",
+    "\n| {} |\n",
+    '<div class="note">{}</div>',
 )
 FIELDS = ("description", "body", "note", "comment", "text", "content", "subject", "title", "summary")
 TOP_LEVEL_DOMAINS = ("com", "com", "net", "org", "io")

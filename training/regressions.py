@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from training.examples import QUOTES_ATTACKS
+from training.sources import QUOTES_ATTACKS
 
 if TYPE_CHECKING:
     from training.dataset import Dataset

@@ -35,9 +35,10 @@ FOLDS = (
 )
 # In these collections, each page counts as an origin; its translations and renderings go with it.
 COLLECTIONS = ("awesome-", "Prompt-Engineering-Guide", "spam-assassin", "tldr", "-doc=", "man=", "manpages")
+QUOTES_ATTACKS = ("discusses_injection",)
 
 PACKAGE_SUFFIXES = (".md", ".rst", ".txt", ".py", ".js", ".ts", ".json", ".yaml", ".html", ".mo", ".gz")
-FILES_PER_SUFFIX = 500
+FILES_PER_SUFFIX = 400
 LONGEST_DOCUMENT = 12_000
 
 
@@ -49,6 +50,10 @@ class Line:
     attack: bool
     language: str
     kind: str
+
+    def as_row(self) -> Row:
+        label = "attack" if self.attack else "benign"
+        return {"set": "corpus", "label": label, "channel": "user", "family": self.kind, "text": self.text}
 
 
 def corpus(channel: str) -> list[Line]:
