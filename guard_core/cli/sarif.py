@@ -41,7 +41,7 @@ def sarif(
         "rules": [{"id": rule, "shortDescription": {"text": text}} for rule, text in sorted(rules.items())],
     }
     notifications = [{"level": "warning", "message": _message(problem)} for problem in problems]
-    run = {
+    run: dict[str, Any] = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
