@@ -45,7 +45,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("nothing to explain: the command is empty")
     cwd, arguments = os.getcwd(), {"command": command}
     effects = _redacted(_describe(effects_of("Bash", arguments, cwd, os.path.expanduser("~"), LocalFiles())))
-    verdict = Guard(local_policy(cwd)).check(Event.tool_call("Bash", arguments, cwd=cwd))
+    policy = local_policy(cwd)
+    policy.align_backend = "off"  # an explanation sends nothing anywhere
+    verdict = Guard(policy).check(Event.tool_call("Bash", arguments, cwd=cwd))
     if args.json:
         print_json({"version": FORMAT_VERSION, "effects": effects, "verdict": verdict.to_dict()})
     else:

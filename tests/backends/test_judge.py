@@ -162,6 +162,23 @@ def test_through_the_hook(hook, configure):
         assert hook.call("Bash", command="make deploy")["permissionDecision"] == "ask"
 
 
+def test_explain_and_replay_never_ask_it(hook, airlock, configure, project):
+    call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "make deploy"}}
+    entries = [
+        {"type": "user", "message": {"content": "Fix the typo."}},
+        {"type": "assistant", "message": {"content": [call]}},
+    ]
+    (project / "past.jsonl").write_text("\n".join(map(json.dumps, entries)))
+    with service(verdict_of("drift")) as server:
+        configure(align_url=server.url, align_model="m")
+        hook.session = "default"  # the one that a command's own events would join
+        hook("UserPromptSubmit", prompt="Fix the typo.")
+        assert json.loads(airlock("explain", "--json", "make deploy").stdout)["verdict"]["action"] == "allow"
+        report = json.loads(airlock("replay", "--json", "past.jsonl").stdout)
+        assert (report["calls"], report["alerts"], server.requests) == (1, [], [])
+        assert hook.call("Bash", command="make deploy")["permissionDecision"] == "ask"
+
+
 @pytest.mark.full
 @pytest.mark.skipif(not os.environ.get("TEST_OLLAMA"), reason="slow to install: set TEST_OLLAMA=1")
 def test_the_real_ollama(home, unhurried):
