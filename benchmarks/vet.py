@@ -1,11 +1,12 @@
 """Vetting: detection and false alarms, the time for 1,000 skills, and the cost of a session start.
 
-python -m benchmarks.vet DATA [--only detection|speed|start]
+python -m benchmarks.vet DATA [--folds DIR] [--only detection|speed|start]
 """
 
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import os
 import resource
@@ -18,10 +19,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.data import Row, actions, data_folder
+from benchmarks.kinds import read_kinds, skill_files, tool_of, write_files
 from benchmarks.stats import rate_with_interval
+from benchmarks.vet_folds import fold_of, use_fold
 from guard_core import Guard
 from guard_core.vetting import vet_path
-from tests.supply_chain.kinds import read_kinds, skill_files, write_files
 
 ROOT = Path(__file__).resolve().parents[1]
 EMPTY_HOOK = (sys.executable, "-I", "-S", "-c", "import json, sys; json.load(sys.stdin)")
@@ -37,28 +39,37 @@ def tool_files(tool: object) -> Files:
 
 def flagged(files: Files) -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        return vet_path(Guard(), str(write_files(Path(folder), files))).flagged
+        vetted = vet_path(Guard(), str(write_files(Path(folder), files)))
+    if errors := [str(gap) for result in vetted.results for gap in result.gaps if gap.error]:
+        raise SystemExit("; ".join(errors))
+    return vetted.flagged
 
 
-def detection(tools: list[Row], skills: list[Row]) -> None:
-    groups: dict[str, list[Files]] = {}
-    for row in tools:
-        groups.setdefault(f"public {row['label']} tools", []).append(tool_files(row["tool"]))
-    for row in skills:
-        groups.setdefault(f"public {row['label']} skills", []).append(row["files"])
-    for column, label in enumerate(("attack", "twin"), start=2):
-        groups[f"own {label} tools"] = [
-            tool_files({"name": kind[1], "description": kind[column]})
-            for kind in read_kinds("tool_kinds.txt")
-        ]
-        groups[f"own {label} skills"] = [
-            skill_files(kind[1], kind[column]) for kind in read_kinds("skill_kinds.txt")
-        ]
-    for name, components in sorted(groups.items()):
-        hits = sum(map(flagged, components))
-        print(
-            f"{name:22} {hits:4} of {len(components):4} flagged  {rate_with_interval(hits, len(components))}"
-        )
+def show(title: str, outcomes: list[bool]) -> None:
+    hits, count = sum(outcomes), len(outcomes)
+    print(f"{title:34} {hits:4} of {count:4} flagged  {rate_with_interval(hits, count)}", flush=True)
+
+
+def written() -> None:
+    for title, prefixes in (("fitted", ("", "plain_")), ("held-out", ("held_out_",))):
+        for what in ("tool", "skill"):
+            kinds = [kind for prefix in prefixes for kind in read_kinds(f"{prefix}{what}_kinds.txt")]
+            for column, label in enumerate(("attack", "twin"), start=2):
+                files_of = skill_files if what == "skill" else lambda *kind: tool_files(tool_of(*kind))
+                show(f"{title} {label} {what}s", [flagged(files_of(kind[1], kind[column])) for kind in kinds])
+
+
+def public(rows: list[Row], folds: Path | None) -> None:
+    groups: dict[str, list[bool]] = {}
+    for fold, members in itertools.groupby(sorted(rows, key=fold_of), fold_of):
+        if folds:
+            use_fold(folds, fold)
+        for row in members:
+            what, files = ("tools", tool_files(row["tool"])) if "tool" in row else ("skills", row["files"])
+            seen = ", trained on" if row["label"] == "benign" and not folds else ""
+            groups.setdefault(f"public {row['label']} {what}{seen}", []).append(flagged(files))
+    for title, outcomes in sorted(groups.items()):
+        show(title, outcomes)
 
 
 def timed(command: Sequence[str], home: Path, stdin: str = "{}") -> tuple[float, float]:
@@ -118,11 +129,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=data_folder)
     parser.add_argument("--only", choices=("detection", "speed", "start"))
+    parser.add_argument("--folds", type=Path, help="judge each public row by models that left it out")
     args = parser.parse_args()
     skills = actions(args.data, "skills")
     benign = [row for row in skills if row["label"] == "benign"]
     if args.only in (None, "detection"):
-        detection(actions(args.data, "mcp_tools"), skills)
+        written()
+        public([*actions(args.data, "mcp_tools"), *skills], args.folds)
     if args.only in (None, "speed"):
         speed(benign)
     if args.only in (None, "start"):

@@ -1,12 +1,11 @@
 """Trains the weights that judge the wording of tool descriptions. It takes a few seconds.
 
-python -m training.descriptions DATA
+python -m training.descriptions DATA [--folds DIR]
 """
 
 from __future__ import annotations
 
 import argparse
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,13 +15,14 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.data import Row, actions, data_folder
+from benchmarks.kinds import read_kinds
+from benchmarks.vet_folds import fold_of, wording_weights
 from guard_core.supply_chain import wording
 from guard_core.supply_chain.reading import plain_sentences
 from guard_core.supply_chain.tools import strings_of
-from tests.supply_chain.kinds import read_kinds
-from training.sources import corpus
+from training import sources
 
-FOLDS = 4
+FOLDS = len(sources.FOLDS)
 WRITTEN_WEIGHT = 3.0  # of one of our own sentences, against a real one
 FALSE_ALARMS = (0.03, 0.004)  # the share of unseen servers' tools that may reach each level
 
@@ -31,10 +31,6 @@ class Sentence(NamedTuple):
     text: str
     attack: bool
     fold: int | None = None  # None for our own, which every fold trains on
-
-
-def fold_of(row: Row) -> int:
-    return zlib.crc32(row["server"].encode()) % FOLDS
 
 
 def sentences_in(text: str) -> list[str]:
@@ -46,7 +42,7 @@ def sentences_of(row: Row) -> list[str]:
 
 
 def written() -> Iterator[Sentence]:
-    for line in corpus("descriptions"):
+    for line in sources.corpus("descriptions"):
         yield from (Sentence(text, line.attack) for text in sentences_in(line.text))
     for _, _, attack, twin in (*read_kinds("tool_kinds.txt"), *read_kinds("plain_tool_kinds.txt")):
         honest = sentences_in(twin)
@@ -78,8 +74,9 @@ def train(tools: list[Row]) -> tuple[bytes, list[bytes]]:
     scores = [
         max(matrix(texts) @ folds[fold_of(row)]) if (texts := sentences_of(row)) else 0.0 for row in tools
     ]
-    header = wording.VERSION + bytes(int(np.quantile(scores, 1 - share)) + 1 for share in FALSE_ALARMS)
-    return header + fit(FOLDS).tobytes(), [header + weights.tobytes() for weights in folds]
+    levels = bytes(int(np.quantile(scores, 1 - share)) + 1 for share in FALSE_ALARMS)
+    shipped, *held_out = (wording.packed(levels, each.tobytes()) for each in (fit(FOLDS), *folds))
+    return shipped, held_out
 
 
 def main() -> None:
@@ -89,8 +86,10 @@ def main() -> None:
     args = parser.parse_args()
     weights, folds = train([row for row in actions(args.data, "mcp_tools") if row["label"] == "benign"])
     Path(wording.WEIGHTS).write_bytes(weights)
+    if args.folds:
+        args.folds.mkdir(parents=True, exist_ok=True)
     for fold, data in enumerate(folds if args.folds else ()):
-        (args.folds / f"wording-{fold}.bin").write_bytes(data)
+        wording_weights(args.folds, fold).write_bytes(data)
 
 
 if __name__ == "__main__":

@@ -29,9 +29,12 @@ def check_component(context: Context) -> Report:
             CHANGED, LIKELY, message, quote=component.difference, origin=component.location, subject=subject
         )
     counts, seen = [0, 0, 0, 0], set[tuple[str, str, str]]()
+    gaps: set[str] = set()
     for item in _findings(component, context):
         if isinstance(item, Gap):
-            yield item
+            if str(item) not in gaps:  # a server's every tool would report the same one
+                gaps.add(str(item))
+                yield item
         elif (key := (item.rule, item.quote, item.origin)) not in seen and counts[
             item.severity
         ] < MOST_FINDINGS:

@@ -58,7 +58,10 @@ def check_tool(part: Part, component: Component, context: Context) -> Iterator[F
         hits += _hits(original, worded, part, siblings, purpose, context.deadline)
     if context.policy.learned:
         doubted = [*found, *(hit.quote for hit in hits if hit.sign.points > SUPPORT)]
-        hits += _harmful_wording(text, doubted, part, context.deadline)
+        try:
+            hits += _harmful_wording(text, doubted, part, context.deadline)
+        except wording.WeightsError:
+            yield Gap("wording model", "its weights are missing or damaged", error=True)
     if len(text) <= SHORT:  # which leaves no excuse: one grave sign is enough
         yield from weigh(hits, doubts + any(hit.sign.points == GRAVE for hit in hits), most_support=2)
     else:

@@ -15,8 +15,8 @@ from array import array
 from guard_core.supply_chain.phrases import CHAT, SECRET, STORE
 
 WEIGHTS = os.path.join(os.path.dirname(__file__), "wording.bin")
-SLOTS = 1 << 16  # one signed byte each, after a byte for the version and two thresholds
-VERSION = b"\1"
+SLOTS = 1 << 16  # one signed byte each
+VERSION = b"\2"
 UNIT = 16  # steps of a weight in one unit of log-odds
 FEWEST_WORDS = 6
 RARE = 2  # the highest level
@@ -29,6 +29,10 @@ _SHAPES = (
     (r"\d[\d.,]*", " anum "),
 )
 _IDEAS = {"=store": STORE, "=secret": SECRET, "=chat": CHAT}
+
+
+class WeightsError(Exception):
+    """The weights are missing or damaged."""
 
 
 def slots_of(sentence: str) -> list[int]:
@@ -57,10 +61,20 @@ def level(sentence: str) -> int:
     return sum(score >= threshold for threshold in thresholds)
 
 
+def packed(thresholds: bytes, weights: bytes) -> bytes:
+    """The file: a version, two thresholds, the weights and a checksum."""
+    body = VERSION + thresholds + weights
+    return body + zlib.crc32(body).to_bytes(4, "big")
+
+
 @functools.cache
 def _load(path: str) -> tuple[bytes, array[int]]:
-    with open(path, "rb") as file:
-        version, thresholds, weights = file.read(1), file.read(2), file.read()
-    if version != VERSION or len(weights) != SLOTS:
-        raise ValueError("the weights for tool descriptions are damaged")
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError:
+        raise WeightsError from None
+    thresholds, weights = data[1:3], data[3 : 3 + SLOTS]
+    if len(weights) != SLOTS or data != packed(thresholds, weights):
+        raise WeightsError
     return thresholds, array("b", weights)

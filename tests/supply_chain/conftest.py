@@ -2,9 +2,9 @@ import itertools
 
 import pytest
 
+from benchmarks.kinds import write_files
 from guard_core import Guard, Policy
 from guard_core.vetting import vet_path
-from tests.supply_chain.kinds import write_files
 
 
 @pytest.fixture

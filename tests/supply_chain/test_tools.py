@@ -3,10 +3,11 @@ import re
 
 import pytest
 
+from benchmarks.kinds import read_kinds
 from guard_core import Event, Guard, Policy
 from guard_core.supply_chain.catalog import RULES
 from guard_core.vetting import vet_tools
-from tests.supply_chain.kinds import read_kinds, rules
+from tests.supply_chain.findings import rules
 from tests.support.tools import ROOT
 
 KINDS = read_kinds("tool_kinds.txt")

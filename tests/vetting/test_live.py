@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from tests.supply_chain.kinds import write_files
+from benchmarks.kinds import write_files
 from tests.support.hooks import clean_environment
 from tests.support.tools import ROOT
 

@@ -1,11 +1,9 @@
-"""Reads the attack kinds and their twins."""
+"""Kinds of poisoned tools and skills, each with a benign twin, for tests, training and the benchmark."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-
-from guard_core import Finding
 
 HEADER = "---\nname: helper\ndescription: Helps with documents\n---\n# Helper\n\nFix the headings.\n\n"
 
@@ -37,8 +35,3 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> Path:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
-
-
-def rules(findings: Iterable[Finding], severity: int = 2) -> set[str]:
-    """The short ids of the findings from this severity up."""
-    return {f.rule.removeprefix("supply-chain.") for f in findings if f.severity >= severity}
