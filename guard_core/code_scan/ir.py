@@ -220,9 +220,14 @@ class Module:
 
 NOTHING = Const(None)
 OPAQUE = Operation("other", [], 0)
+TEXTLESS_TYPES = frozenset({"int", "float", "bool", "Literal", "UUID", "number", "boolean"})
 CONSTRUCTOR = "__init__"
 SUPER = "<super>"
 _SCRATCH = "<value>"
+
+
+def is_textless_type(node: Expr) -> bool:
+    return isinstance(node, (Name, Attr)) and node.name in TEXTLESS_TYPES
 
 
 def negated(test: Expr, line: int) -> Expr:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from guard_core.code_scan.flow.engine import Engine
 
 MAX_NAME_PARTS = 10
-_NUMBERS = frozenset({"int", "float", "bool", "Literal", "UUID", "number", "boolean"})
 _PLAIN = frozenset({"str", "bytes", "int", "float", "bool", "list", "dict", "set", "tuple", "String"})
 _ENUMS = frozenset({"enum.Enum", "enum.StrEnum", "enum.IntEnum"})
 _STANDARD_NAMES = _ENUMS | {"enum", "sys", "sys.executable"}
@@ -143,10 +142,7 @@ class Names:
 
     def is_textless(self, module: ir.Module, types: tuple[ir.Expr, ...]) -> bool:
         """Whether a value of these declared types is a number or one of a fixed set."""
-        return bool(types) and all(
-            (isinstance(node, (ir.Name, ir.Attr)) and node.name in _NUMBERS) or self._is_enum(module, node)
-            for node in types
-        )
+        return bool(types) and all(ir.is_textless_type(node) or self._is_enum(module, node) for node in types)
 
     def _is_enum(self, module: ir.Module, node: ir.Expr) -> bool:
         kinds = self.static(module, node).types

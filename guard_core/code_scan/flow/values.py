@@ -18,6 +18,7 @@ MAX_TAINTS = 16
 MAX_TYPES = 48
 MAX_FIELDS = 48
 MAX_NESTING = 4
+MAX_SIZE = 100  # fields at all levels of one value, which the two bounds above would let grow to millions
 MAX_FIELD_PATH = 3
 MAX_CONSTANT_CHARS = 200
 
@@ -159,7 +160,7 @@ class Value:
     part of the value that `fields` does not describe.
     """
 
-    __slots__ = ("_all", "_parts", "const", "fields", "nesting", "shape", "taints", "types")
+    __slots__ = ("_all", "_parts", "const", "fields", "nesting", "shape", "size", "taints", "types")
 
     def __init__(
         self,
@@ -175,12 +176,16 @@ class Value:
         self.shape = shape
         self.fields = fields or _NO_FIELDS
         self.nesting: int = 0
+        self.size: int = 0
         self._parts: dict[str, Value] | None = None
         self._all = None if fields else taints
         if fields:
             self.nesting = 1 + max([item.nesting for item in fields.values()])
-            if self.nesting > MAX_NESTING or len(fields) > MAX_FIELDS:
-                self.fields, self.nesting = _bounded(fields), min(self.nesting, MAX_NESTING)
+            self.size = _size(fields)
+            if self.nesting > MAX_NESTING or len(fields) > MAX_FIELDS or self.size > MAX_SIZE:
+                self.fields = _bounded(fields)
+                self.nesting = 1 + max([item.nesting for item in self.fields.values()])
+                self.size = _size(self.fields)
 
     @property
     def all_taints(self) -> tuple[Taint, ...]:
@@ -258,13 +263,22 @@ _NO_FIELDS: dict[str, Value] = {}
 EMPTY = Value()
 
 
+def _size(fields: dict[str, Value]) -> int:
+    return len(fields) + sum([item.size for item in fields.values()])
+
+
 def _bounded(fields: dict[str, Value]) -> dict[str, Value]:
     fields = {name: item if item.nesting < MAX_NESTING else _blurred(item) for name, item in fields.items()}
     if len(fields) > MAX_FIELDS:
         named = [name for name in fields if name != ANY_ITEM][: MAX_FIELDS - 1]
         kept = {name: fields[name] for name in named}
         kept[ANY_ITEM] = join(*(item for name, item in fields.items() if name not in kept))
-        return kept
+        fields = kept
+    excess = _size(fields) - MAX_SIZE
+    while excess > 0:
+        largest = max(fields, key=lambda name: fields[name].size)
+        excess -= fields[largest].size
+        fields[largest] = _blurred(fields[largest])
     return fields
 
 

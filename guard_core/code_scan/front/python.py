@@ -59,6 +59,7 @@ class _Lowering:
         self.module = module
         self.function = module.main
         self.outer_names: set[str] = set()
+        self.type_aliases: dict[str, tuple[ir.Expr, ...]] = {}
 
     def block(self, nodes: list[ast.stmt]) -> list[ir.Stmt]:
         body: list[ir.Stmt] = []
@@ -75,6 +76,8 @@ class _Lowering:
         return handler(self, node) if handler else ir.NOTHING
 
     def types(self, node: ast.AST | None) -> tuple[ir.Expr, ...]:
+        if isinstance(node, ast.Name) and node.id in self.type_aliases:
+            return self.type_aliases[node.id]
         types = declared_types(node) if node else ()
         self.module.attributes.update([kind.name for kind in types if isinstance(kind, ir.Attr)])
         return types
@@ -195,13 +198,20 @@ class _Lowering:
 
     def assign(self, node: ast.Assign) -> list[ir.Stmt]:
         value = self.expr(node.value)
+        if isinstance(node.value, ast.Subscript) and is_type(node.value):
+            self._note_alias(node.targets[0], node.value)
         return [self._bind(target, value, node.lineno) for target in node.targets]
 
     def annotated(self, node: ast.AnnAssign) -> list[ir.Stmt]:
         return [self._bind(node.target, self.expr(node.value), node.lineno, self.types(node.annotation))]
 
     def type_alias(self, node: Any) -> list[ir.Stmt]:
+        self._note_alias(node.name, node.value)
         return [self._bind(node.name, ir.Merge(list(self.types(node.value))), node.lineno)]
+
+    def _note_alias(self, target: ast.AST, value: ast.AST) -> None:
+        if isinstance(target, ast.Name) and self.function is self.module.main:
+            self.type_aliases[target.id] = self.types(value)
 
     def augmented(self, node: ast.AugAssign) -> list[ir.Stmt]:
         operands = [self.expr(node.target), self.expr(node.value)]

@@ -53,7 +53,8 @@ def _generic_types(node: ast.Subscript) -> tuple[ir.Expr, ...]:
         return (ir.Name("Literal"),)
     if name == "Annotated" and arguments:
         markers = [_dotted(item.func) for item in arguments[1:] if isinstance(item, ast.Call)]
-        return (*declared_types(arguments[0]), *markers)
+        types = declared_types(arguments[0])
+        return types if types and all(map(ir.is_textless_type, types)) else (*types, *markers)
     if name in _MAPPINGS:
         return (ir.Name("dict"), *(kind for item in arguments[-1:] for kind in declared_types(item)))
     if name in _HOLDERS:
