@@ -29,7 +29,7 @@ class Collector:
 
     def findings(self) -> list[CodeFinding]:
         hits = sorted(self._engine.paths.values(), key=lambda hit: (_position(hit.sink.step), _joint(hit)))
-        findings = [self._finding(hit) for hit in hits]
+        findings = [self._finding(hit) for hit in _without_guesses_at_known_sinks(hits)]
         return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))
 
     def _finding(self, hit: Hit) -> CodeFinding:
@@ -77,6 +77,19 @@ class Collector:
         if isinstance(tool, ir.Function):
             return ToolEntry(tool.title, f"{tool.module.path}:{tool.line}", reached)
         return ToolEntry(tool.name, self._step(tool.step).place, reached)
+
+
+def _without_guesses_at_known_sinks(hits: list[Hit]) -> list[Hit]:
+    """One dangerous override would otherwise be reported again for every caller of its base class."""
+    sure = [hit for hit in hits if not hit.taint.guessed]
+    known = {_position(hit.sink.step) for hit in sure}
+    unguarded = {_position(hit.sink.step) for hit in sure if not hit.taint.weakened}
+    return [
+        hit
+        for hit in hits
+        if not hit.taint.guessed
+        or _position(hit.sink.step) not in (known if hit.taint.weakened else unguarded)
+    ]
 
 
 def _position(step: Step) -> tuple[str, int]:
