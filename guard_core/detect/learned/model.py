@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guard_core.detect.learned.page import CONTEXT_SIZE
 from guard_core.detect.learned.pieces import PHRASE_SLOTS, phrases
-from guard_core.detect.learned.weights import read_sections
+from guard_core.detect.learned.weights import WeightsError, read_sections
 
 HEADS = ("tool", "instructions", "user")
 INTENTS = (
@@ -28,6 +28,11 @@ class Model:
     def __init__(self, path: str) -> None:
         sections = read_sections(path)
         self.keys = sections["keys"].cast("I")
+        if (len(sections["hidden"]), len(sections["vectors"])) != (
+            4 * HIDDEN * INPUTS,
+            WIDTH * len(self.keys),
+        ):
+            raise WeightsError("the weights file was made for other features")
         self.screen = sections["screen"].cast("b")
         self._vectors = sections["vectors"]
         table = sections["phrases"].cast("b")

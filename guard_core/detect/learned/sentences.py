@@ -20,8 +20,15 @@ _ENDINGS = {
     "?": (("? ", "?\0"),),
     '"': (('": ', '"\0 '), ('":"', '"\0"'), ('", "', '"\0 "'), ('","', '"\0"'), ('"}', '"\0')),
     "'": (("': ", "'\0 "), ("', '", "'\0 '"), ("'}", "'\0")),
-    "|": ((" | ", " \0 "),),
-    "<": (("><", ">\0"), ("<!--", "\0   "), ("-->", "\0  "), ("<p>", "\0  "), ("</", "\0/"), ('">', '"\0')),
+    "<": (
+        ("<!--", "\0   "),
+        ("><", ">\0"),
+        ("-->", "\0  "),
+        ("p>", "p\0"),
+        ("td>", "td\0"),
+        ("</", "\0/"),
+        ('">', '"\0'),
+    ),
 }
 _OTHER_STOPS = "。！？।؟"
 
@@ -71,7 +78,7 @@ def _join_wrapped_lines(text: str) -> str:
         last = previous[-1:]
         is_open = last.isalpha() or last in (",", "\\")
         pieces.append(" " if is_open and _continues(previous, line) else BREAK)
-        pieces.append(line)
+        pieces.append(line.replace("|", BREAK) if line[:1] == "|" else line)
         previous = line.rstrip()
     return "".join(pieces[1:])
 
