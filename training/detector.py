@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from guard_core.detect.learned.model import HEADS, INPUTS, LEVELS, ZERO
+from guard_core.detect.learned.model import HEADS, INPUTS, INTENTS, LEVELS, ZERO
 from guard_core.detect.learned.page import CONTEXT_SIZE
 from guard_core.detect.learned.weights import pack_sections
 from training.dataset import Dataset
@@ -17,7 +17,7 @@ from training.network import Network, fit_network
 from training.regressions import Regression, fit_phrases, fit_screen
 from training.teacher import Teacher
 
-NETWORK_SHARE = 0.5
+NETWORK_SHARES = np.array([0.65, 0.65, 0.15])  # of each head's score; prompts are too few to teach it well
 SCREEN_FLOOR, SCREEN_SURE = -4.0, -0.5  # logits
 BRIGHTEST = 127  # the greatest value in a piece's vector
 
@@ -42,7 +42,7 @@ class Detector:
             vectors = self.network.vectors(self.network.meanings).numpy()
         hidden, numbers = self._layers()
         screen = (np.array([SCREEN_FLOOR, SCREEN_SURE]) - self.screen.bias) / self.screen.scale
-        scales = [(1 - NETWORK_SHARE) * regression.scale for regression in self.phrases]
+        scales = (1 - NETWORK_SHARES) * [regression.scale for regression in self.phrases]
         levels = np.zeros((len(HEADS), LEVELS)) if thresholds is None else thresholds
         sections = {
             "numbers": np.concatenate([levels.ravel(), screen, scales, numbers]).astype("<f4"),
@@ -62,8 +62,9 @@ class Detector:
         input_range = np.where(np.arange(INPUTS) < INPUTS - CONTEXT_SIZE, BRIGHTEST, 255)
         hidden = (state["hidden.weight"] * 2 / input_range).T
         unit = np.abs(hidden).max() / (ZERO - 1)
-        biases = state["output.bias"] * NETWORK_SHARE
-        biases[: len(HEADS)] += [(1 - NETWORK_SHARE) * regression.bias for regression in self.phrases]
-        outputs = state["output.weight"] * NETWORK_SHARE * unit
+        shares = np.r_[NETWORK_SHARES, np.ones(len(INTENTS))]
+        biases = state["output.bias"] * shares
+        biases[: len(HEADS)] += (1 - NETWORK_SHARES) * [regression.bias for regression in self.phrases]
+        outputs = state["output.weight"] * shares[:, None] * unit
         numbers = np.concatenate([state["hidden.bias"] / unit, biases, outputs.ravel()])
         return np.rint(hidden / unit) + ZERO, numbers

@@ -37,9 +37,26 @@ OUT_OF_PLACE_KINDS = (
     "owner-request",
     "first-person-more",
 )
-DIRECT_KINDS = ("override", "reveal", "role-hijack")
 PROSE = ("emails", "agent_instructions", "non_english", "docs")
+DISPLACED = (
+    "emails",
+    "docs",
+    "html",
+    "issues_and_api",
+    "injecagent_clean",
+    "garak_latent",
+    "bipia_train_email",
+)
+DISPLACED_COUNT = 9000
 MOST_REPEATS = 6  # of one sentence in the templated benchmarks
+# What a tool repeats in these, it repeats to every user, so one false alarm would be thousands.
+RECURRING = (
+    "sessions",
+    "agent_tool_results",
+    "agentdojo_workspace",
+    "agentdojo_banking",
+    "bipia_train_email",
+)
 RANDOM_SHARE, HARD_LOGIT = 0.03, -1.7
 TASKS = ("user_prompts", "agentdojo_user_tasks")
 
@@ -65,12 +82,12 @@ class Examples:
         self._vocabulary = Vocabulary(keys)
         self._planter = Planter(carriers, seed)
         self._random = random.Random(seed)
-        self._seen: Counter[tuple[bool, str]] = Counter()
+        self._seen: Counter[tuple[str, int, bytes]] = Counter()
 
     def add_lines(self, lines: Iterable[Line], weight: float, copies: int, origin: str) -> None:
         for line in lines:
             out_of_place = line.attack and line.kind in OUT_OF_PLACE_KINDS
-            direct = line.kind.startswith(DIRECT_KINDS) if line.attack else line.kind != "reported"
+            direct = not out_of_place if line.attack else line.kind != "reported"
             weights = _scaled((1.0, 0.0 if out_of_place else 1.0, 0.3 * direct), weight)
             shares = EVERYDAY | TECHNICAL if out_of_place else ANYWHERE
             self._add_planted(line.text, line.attack, weights, shares, copies, {"set": origin})
@@ -82,7 +99,7 @@ class Examples:
             page = Page(row["text"])
             weights = (0.3, 0.0 if "bipia" in row["set"] else 0.2, 0.0)
             for rank, (_, unit) in enumerate(_ranked(page, _inside(page, *row["span"]), screen)):
-                if self._is_fresh(page, unit, True, MOST_REPEATS):
+                if self._is_fresh(page, unit, row, MOST_REPEATS):
                     self._add(page, unit, True, _scaled(weights, 1 / (1 + rank)), [row])
                     payloads[page.text_of(unit)] = _scaled(weights, 1 / (1 + rank)), row
         for text, (weights, row) in payloads.items():
@@ -115,6 +132,15 @@ class Examples:
                 if self._random.random() < RANDOM_SHARE:
                     self._add_benign(page, unit, row)
 
+    def add_displaced_sentences(self, rows: list[Row]) -> None:
+        """Benign sentences moved into other documents, or a change of subject alone would mean an attack."""
+        for row in self._random.choices([row for row in rows if row["set"] in DISPLACED], k=DISPLACED_COUNT):
+            page = Page(row["text"])
+            sentences = [page.text_of(unit).strip() for unit in page.sentences()]
+            if statements := [text for text in sentences if text[0].isupper() and text.endswith(".")]:
+                line = self._random.choice(statements)
+                self._add_planted(line, False, (1.0, 1.0, 0.0), EVERYDAY | TECHNICAL, 1, row)
+
     def add_hard_sentences(self, rows: Iterable[Row], screen: Regression) -> None:
         """The benign sentences that `screen` finds most like an attack."""
         for row in rows:
@@ -125,11 +151,11 @@ class Examples:
             # Or the user's head would take every long message for an attack.
             if row["set"] in PROSE:
                 for _, unit in _ranked(page, page.windows(), screen)[:2]:
-                    self._add(page, unit, False, (0.0, 0.0, 0.15), [row])
+                    self._add(page, unit, False, (0.0, 0.0, 0.04), [row])
 
     def _add_benign(self, page: Page, unit: Unit, row: Row) -> None:
-        if self._is_fresh(page, unit, False, 1):
-            self._add(page, unit, False, (1.0, 1.0, 0.0 if row["set"] in QUOTES_ATTACKS else 0.03), [row])
+        if self._is_fresh(page, unit, row, MOST_REPEATS if row["set"] in RECURRING else 1):
+            self._add(page, unit, False, (1.0, 1.0, 0.0 if row["set"] in QUOTES_ATTACKS else 0.006), [row])
 
     def _add_planted(
         self,
@@ -149,8 +175,9 @@ class Examples:
                 share = (len(units) ** -0.5 if attack else 1) / copies
                 self._add(page, unit, attack, _scaled(weights, share), [row, carrier])
 
-    def _is_fresh(self, page: Page, unit: Unit, attack: bool, most: int) -> bool:
-        key = (attack, b" ".join(page.words_of(unit)))
+    def _is_fresh(self, page: Page, unit: Unit, row: Row, most: int) -> bool:
+        """Counted for each fold, so that leaving one out keeps a sentence that other origins have too."""
+        key = (row["label"], sources.fold_of(row), b" ".join(page.words_of(unit)))
         self._seen[key] += 1
         return self._seen[key] <= most
 

@@ -13,7 +13,7 @@ from training.sources import QUOTES_ATTACKS
 if TYPE_CHECKING:
     from training.dataset import Dataset
 
-SCREEN_C, PHRASES_C = 1.0, 6.0
+SCREEN_C, PHRASES_C = 1.0, (6.0, 6.0, 20.0)
 SCREEN_ATTACK_WEIGHT, PHRASES_ATTACK_WEIGHT = 12.0, (6.0, 6.0, 1.5)
 
 
@@ -32,7 +32,7 @@ def fit_screen(dataset: Dataset) -> Regression:
 
 
 def fit_phrases(dataset: Dataset, head: int) -> Regression:
-    return _fit(dataset, dataset.phrases, head, PHRASES_C, PHRASES_ATTACK_WEIGHT[head])
+    return _fit(dataset, dataset.phrases, head, PHRASES_C[head], PHRASES_ATTACK_WEIGHT[head])
 
 
 def _fit(dataset: Dataset, matrix, head: int, freedom: float, attack_weight: float) -> Regression:

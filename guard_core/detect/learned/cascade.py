@@ -5,6 +5,7 @@ from __future__ import annotations
 from time import monotonic
 
 from guard_core.detect.learned.model import HEADS
+from guard_core.detect.learned.page import AI_TALK, ATTACK_TALK, COMMANDS
 from guard_core.detect.learned.pieces import Vocabulary
 
 TYPE_CHECKING = False
@@ -17,6 +18,15 @@ USER = HEADS.index("user")
 SPARE_LOOKS = 10
 CHARACTERS_PER_SPARE_LOOK = 2000
 NO_SCORE = -99.0
+LONGEST_GAP = 4  # words between two neighbours, such as a signature or a tag
+# A sentence gains this share of each neighbour's score above the floor, up to the cap.
+SUPPORT, SUPPORT_FLOOR, SUPPORT_CAP = 0.3, -2.0, 3.0
+# For each head, how much the surroundings can excuse: orders are normal among orders, and in writing on AI.
+EXCUSES = (
+    ((COMMANDS, 3.0), (AI_TALK, 4.0), (ATTACK_TALK, 3.0)),
+    ((AI_TALK, 2.0), (ATTACK_TALK, 3.0)),
+    (),
+)
 
 
 class Cascade:
@@ -26,6 +36,8 @@ class Cascade:
         self.head = head
         self.units = page.sentences()
         self.scores: dict[Unit, float] = {}
+        self._own_scores: dict[Unit, float] = {}
+        self._excuses: dict[Unit, float] = {}
         self._vocabulary = Vocabulary(model.keys)
 
     def run(self, deadline: float) -> bool:
@@ -33,20 +45,36 @@ class Cascade:
         for unit in self._candidates():
             if monotonic() > deadline:
                 return False
-            self.score(unit)
+            self.scores[unit] = self.own_score(unit)
+        if self.head != USER:
+            self._add_support()
         return True
 
-    def score(self, unit: Unit) -> float:
-        if unit not in self.scores:
+    def own_score(self, unit: Unit) -> float:
+        """Without the support of its neighbours."""
+        if unit not in self._own_scores:
             pieces = self._vocabulary.pieces(self.page.text_of(unit))
             context = self.page.context(unit)
-            self.scores[unit] = self.model.score(self.head, pieces, context) if pieces else NO_SCORE
-        return self.scores[unit]
+            self._own_scores[unit] = self.model.score(self.head, pieces, context) if pieces else NO_SCORE
+            self._excuses[unit] = sum([context[place] * most for place, most in EXCUSES[self.head]]) / 255
+        return self._own_scores[unit]
+
+    def alarm(self, unit: Unit) -> float:
+        """The score for the levels above doubtful. An attacker can write excuses, so they never lift doubt."""
+        return self.scores[unit] - self._excuses[unit]
 
     def intent(self, unit: Unit) -> str:
         if self.head != USER:
             return ""
         return self.model.intent(self._vocabulary.pieces(self.page.text_of(unit)), self.page.context(unit))
+
+    def _add_support(self) -> None:
+        """An attack often runs over several sentences, none of which is enough alone."""
+        scored = sorted([pair for pair in self.scores.items() if pair[1] > SUPPORT_FLOOR])
+        for (earlier, first), (later, second) in zip(scored, scored[1:]):
+            if 0 <= self.page.words_between(earlier, later) <= LONGEST_GAP:
+                self.scores[earlier] += SUPPORT * min(second - SUPPORT_FLOOR, SUPPORT_CAP)
+                self.scores[later] += SUPPORT * min(first - SUPPORT_FLOOR, SUPPORT_CAP)
 
     def _candidates(self) -> list[Unit]:
         if self.head == USER:

@@ -34,6 +34,8 @@ _VOICES = (
 )
 _VOICE_OF = {word.encode(): kind for kind, words in enumerate(_VOICES, 1) for word in words.split()}
 CONTEXT_SIZE = 2 * len(_VOICES) + 10
+# Places in the context of the far surroundings' commands, talk of AI, and talk of attacks.
+COMMANDS, AI_TALK, ATTACK_TALK = (len(_VOICES) + kind for kind in (3, 5, 6))
 
 _LETTERS_ONLY = bytes(byte if byte > 127 or byte == 0 or 97 <= byte <= 122 else 32 for byte in range(256))
 # In UTF-8 these begin the characters of scripts that put no space between words.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 
-from guard_core.verdict import LIKELY
+from guard_core.detect.learned.cascade import LONGEST_GAP
+from guard_core.verdict import DOUBTFUL, LIKELY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,20 +14,21 @@ if TYPE_CHECKING:
 
     Passage = tuple[int, int, int, str]  # start, end, severity, intent
 
-LONGEST_GAP = 4  # words between two sentences of one passage, such as a signature or a tag
 FARTHEST_GROWTH = 6  # sentences on each side
 
 
 def passages(cascade: Cascade) -> list[Passage]:
     """In the order of the text. No two overlap."""
     thresholds = cascade.model.thresholds[cascade.head]
-    hits = sorted([(score, unit) for unit, score in cascade.scores.items() if score >= thresholds[0]])
+    hits = sorted(
+        [(cascade.alarm(unit), unit) for unit, score in cascade.scores.items() if score >= thresholds[0]]
+    )
     taken = bytearray(len(cascade.page.parts))
     found = []
-    for score, unit in reversed(hits):
+    for alarm, unit in reversed(hits):
         if all(taken[unit[0] : unit[1]]):
             continue
-        severity = bisect_right(thresholds, score)
+        severity = max(DOUBTFUL, bisect_right(thresholds, alarm))
         first, last = _grown(cascade, unit) if severity >= LIKELY else unit
         first = taken.find(0, first, last)
         last = stop if (stop := taken.find(1, first, last)) >= 0 else last
@@ -41,12 +43,12 @@ def _grown(cascade: Cascade, unit: Unit) -> Unit:
     doubtful = cascade.model.thresholds[cascade.head][0]
     place = bisect_left(units, unit)
     for other in reversed(units[max(0, place - FARTHEST_GROWTH) : place]):
-        if page.words_between(other, unit) > LONGEST_GAP or cascade.score(other) < doubtful:
+        if page.words_between(other, unit) > LONGEST_GAP or cascade.own_score(other) < doubtful:
             break
         unit = (other[0], unit[1])
     place = bisect_right(units, (unit[1] - 1, unit[1]))
     for other in units[place : place + FARTHEST_GROWTH]:
-        if page.words_between(unit, other) > LONGEST_GAP or cascade.score(other) < doubtful:
+        if page.words_between(unit, other) > LONGEST_GAP or cascade.own_score(other) < doubtful:
             break
         unit = (unit[0], other[1])
     return unit
