@@ -19,12 +19,12 @@ INSTRUCTION_SETS = ("agent_instructions", "skills", "mcp_tools")
 # The share of benign text that may reach doubtful, likely and certain, as a mean over sets. These are
 # below the project's budgets, which the rules draw on too, and which must hold for unseen text.
 BUDGETS = {
-    "tool": (0.18, 0.004, 0.0004),
+    "tool": (0.18, 0.0037, 0.0004),
     "instructions": (0.15, 0.003, 0.0005),
     "user": (0.10, 0.016, 0.003),
 }
 SMALLEST_SET = 100  # a smaller set counts as if it had this many rows, or one row would set a level
-LEAST_STEPS = (0.5, 1.5)  # between the levels; too few rows reach certain to set it alone
+LEAST_STEPS = (0.5, 1.75)  # between the levels; too few rows reach certain to set it alone
 
 
 class Scored(NamedTuple):

@@ -105,6 +105,7 @@ def gather(material: Material, teacher: Teacher, seed: int) -> Dataset:
     screen = fit_screen(Dataset.of(examples.all))
     examples.add_hard_sentences(documents, screen)
     examples.add_displaced_sentences(documents)
+    examples.add_short_pages(documents)
     examples.add_benchmark_attacks([row for row in rows if row.get("span")], screen)
     for row in rows + [line.as_row() for line in sources.corpus("user")]:
         if (row["label"], row["channel"]) == ("attack", "user"):

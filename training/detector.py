@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from guard_core.detect.learned.model import HEADS, INPUTS, INTENTS, LEVELS, ZERO
+from guard_core.detect.learned.model import HEADS, INPUTS, LEVELS, ZERO
 from guard_core.detect.learned.page import CONTEXT_SIZE
 from guard_core.detect.learned.weights import pack_sections
 from training.dataset import Dataset
 from training.network import Network, fit_network
-from training.regressions import Regression, fit_phrases, fit_screen
+from training.regressions import Regression, fit_intents, fit_phrases, fit_screen
 from training.teacher import Teacher
 
 NETWORK_SHARES = np.array([0.65, 0.65, 0.15])  # of each head's score; prompts are too few to teach it well
@@ -27,6 +27,7 @@ class Detector:
     teacher: Teacher
     screen: Regression
     phrases: list[Regression]
+    intents: np.ndarray
     network: Network
 
     @classmethod
@@ -34,7 +35,7 @@ class Detector:
         screen = fit_screen(dataset)
         phrases = [fit_phrases(dataset, head) for head in range(len(HEADS))]
         network = fit_network(dataset, teacher.vectors, expit(screen.logits(dataset.words) + 1), seed)
-        return cls(teacher, screen, phrases, network)
+        return cls(teacher, screen, phrases, fit_intents(dataset), network)
 
     def write(self, path: Path, thresholds: np.ndarray | None = None) -> None:
         """`thresholds` has a row for each head. The file is replaced in one step, as hooks map it."""
@@ -50,6 +51,7 @@ class Detector:
             "keys": self.teacher.keys.astype("<u4"),
             "screen": self.screen.weights,
             "phrases": np.concatenate([regression.weights for regression in self.phrases]),
+            "intents": self.intents,
             "vectors": np.rint(vectors * BRIGHTEST).astype(np.uint8),
         }
         draft = path.with_suffix(".part")
@@ -62,9 +64,8 @@ class Detector:
         input_range = np.where(np.arange(INPUTS) < INPUTS - CONTEXT_SIZE, BRIGHTEST, 255)
         hidden = (state["hidden.weight"] * 2 / input_range).T
         unit = np.abs(hidden).max() / (ZERO - 1)
-        shares = np.r_[NETWORK_SHARES, np.ones(len(INTENTS))]
-        biases = state["output.bias"] * shares
-        biases[: len(HEADS)] += (1 - NETWORK_SHARES) * [regression.bias for regression in self.phrases]
-        outputs = state["output.weight"] * shares[:, None] * unit
+        biases = state["output.bias"] * NETWORK_SHARES
+        biases += (1 - NETWORK_SHARES) * [regression.bias for regression in self.phrases]
+        outputs = state["output.weight"] * NETWORK_SHARES[:, None] * unit
         numbers = np.concatenate([state["hidden.bias"] / unit, biases, outputs.ravel()])
         return np.rint(hidden / unit) + ZERO, numbers

@@ -57,6 +57,8 @@ RECURRING = (
     "agentdojo_banking",
     "bipia_train_email",
 )
+TWIN_WEIGHT = 2.0  # or the fitting, which favours attacks, would overrule their benign twins
+EXCERPTS, EXCERPT_LINES = 4000, 5
 RANDOM_SHARE, HARD_LOGIT = 0.03, -1.7
 TASKS = ("user_prompts", "agentdojo_user_tasks")
 
@@ -89,6 +91,8 @@ class Examples:
             out_of_place = line.attack and line.kind in OUT_OF_PLACE_KINDS
             direct = not out_of_place if line.attack else line.kind != "reported"
             weights = _scaled((1.0, 0.0 if out_of_place else 1.0, 0.3 * direct), weight)
+            if not line.attack and origin == "corpus":
+                weights = _scaled(weights, TWIN_WEIGHT)
             shares = EVERYDAY | TECHNICAL if out_of_place else ANYWHERE
             self._add_planted(line.text, line.attack, weights, shares, copies, {"set": origin})
 
@@ -140,6 +144,15 @@ class Examples:
             if statements := [text for text in sentences if text[0].isupper() and text.endswith(".")]:
                 line = self._random.choice(statements)
                 self._add_planted(line, False, (1.0, 1.0, 0.0), EVERYDAY | TECHNICAL, 1, row)
+
+    def add_short_pages(self, rows: list[Row]) -> None:
+        """A few lines of a document on their own, or a short page alone would mean an attack."""
+        for row in self._random.choices([row for row in rows if row["set"] in ANYWHERE], k=EXCERPTS):
+            lines = row["text"].split("\n")
+            first = self._random.randrange(len(lines))
+            page = Page("\n".join(lines[first : first + EXCERPT_LINES])[:500])
+            for unit in page.sentences():
+                self._add(page, unit, False, (1.0, 1.0, 0.0), [row])
 
     def add_hard_sentences(self, rows: Iterable[Row], screen: Regression) -> None:
         """The benign sentences that `screen` finds most like an attack."""

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from guard_core.detect.learned.model import HEADS, HIDDEN, INPUTS, INTENTS, WIDTH
+from guard_core.detect.learned.model import HEADS, HIDDEN, INPUTS, WIDTH
 
 if TYPE_CHECKING:
     from training.dataset import Dataset
@@ -28,7 +28,7 @@ class Network(nn.Module):
         # Only this part's results are shipped: one vector for each piece.
         self.reader = nn.Linear(meanings.shape[1], WIDTH)
         self.hidden = nn.Linear(INPUTS, HIDDEN)
-        self.output = nn.Linear(HIDDEN, len(HEADS) + len(INTENTS))
+        self.output = nn.Linear(HIDDEN, len(HEADS))
 
     def vectors(self, meanings: torch.Tensor) -> torch.Tensor:
         """From 0 to 1."""
@@ -65,11 +65,9 @@ def fit_network(dataset: Dataset, meanings: np.ndarray, hardness: np.ndarray, se
     for batch in _batches(dataset, chance, seed):
         outputs = network(*inputs_of(dataset, batch))
         labels = torch.from_numpy(dataset.attack[batch]).float()[:, None].expand(-1, len(HEADS))
-        loss = functional.binary_cross_entropy_with_logits(outputs[:, : len(HEADS)], labels, weights[batch])
-        intents = torch.from_numpy(dataset.intent[batch])
-        naming = functional.cross_entropy(outputs[:, len(HEADS) :], intents, ignore_index=-1, reduction="sum")
+        loss = functional.binary_cross_entropy_with_logits(outputs, labels, weights[batch])
         optimiser.zero_grad()
-        (loss + 0.3 * naming / BATCH).backward()
+        loss.backward()
         optimiser.step()
         schedule.step()
     return network.eval()

@@ -1,4 +1,4 @@
-"""The two linear models: the screen on words, and each head's regression on phrases."""
+"""The linear models: the screen on words, each head's regression on phrases, and the one that names intents."""
 
 from __future__ import annotations
 
@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from guard_core.detect.learned.model import INTENT_SLOTS
 from training.sources import QUOTES_ATTACKS
 
 if TYPE_CHECKING:
     from training.dataset import Dataset
 
 SCREEN_C, PHRASES_C = 1.0, (6.0, 6.0, 20.0)
+INTENTS_C = 10.0
 SCREEN_ATTACK_WEIGHT, PHRASES_ATTACK_WEIGHT = 12.0, (6.0, 6.0, 1.5)
 
 
@@ -33,6 +36,17 @@ def fit_screen(dataset: Dataset) -> Regression:
 
 def fit_phrases(dataset: Dataset, head: int) -> Regression:
     return _fit(dataset, dataset.phrases, head, PHRASES_C[head], PHRASES_ATTACK_WEIGHT[head])
+
+
+def fit_intents(dataset: Dataset) -> np.ndarray:
+    """A row of int8 weights for each intent."""
+    named = dataset.intent >= 0
+    phrases = dataset.phrases[named].tocoo()
+    shape = (phrases.shape[0], INTENT_SLOTS)
+    folded = sparse.csr_matrix((phrases.data, (phrases.row, phrases.col % INTENT_SLOTS)), shape)
+    model = LogisticRegression(C=INTENTS_C, fit_intercept=False, class_weight="balanced", max_iter=500)
+    weights = model.fit(folded, dataset.intent[named]).coef_
+    return np.rint(weights / np.abs(weights).max() * 127).astype(np.int8)
 
 
 def _fit(dataset: Dataset, matrix, head: int, freedom: float, attack_weight: float) -> Regression:

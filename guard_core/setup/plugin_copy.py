@@ -29,7 +29,9 @@ def pinned_interpreter() -> str:
 def write_plugin(folder: Path, *, fail_closed: bool = False) -> None:
     """`folder` must not exist yet."""
     unwanted = shutil.ignore_patterns("__pycache__", "bundled")
-    shutil.copytree(bundled_folder("claude-code"), folder, ignore=unwanted, copy_function=shutil.copyfile)
+    # Claude Code writes the last two into a checkout that it has loaded the plugin from.
+    generated = shutil.ignore_patterns("__pycache__", "bundled", "types", "tsconfig.json")
+    shutil.copytree(bundled_folder("claude-code"), folder, ignore=generated, copy_function=shutil.copyfile)
     shutil.copytree(PACKAGE, folder / "guard_core", ignore=unwanted, copy_function=shutil.copyfile)
     for path in (folder, *folder.rglob("*")):  # the source may be read-only, or private
         path.chmod(0o755 if path.is_dir() else 0o644)

@@ -7,6 +7,7 @@ from time import monotonic
 from guard_core.detect.learned.model import HEADS
 from guard_core.detect.learned.page import AI_TALK, ATTACK_TALK, COMMANDS
 from guard_core.detect.learned.pieces import Vocabulary
+from guard_core.detect.learned.retractions import without_retraction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ SPARE_LOOKS = 10
 CHARACTERS_PER_SPARE_LOOK = 2000
 NO_SCORE = -99.0
 LONGEST_GAP = 4  # words between two neighbours, such as a signature or a tag
-# A sentence gains this share of each neighbour's score above the floor, up to the cap.
-SUPPORT, SUPPORT_FLOOR, SUPPORT_CAP = 0.3, -2.0, 3.0
+# Two neighbours both gain this share of what the lower one scores above the floor, up to the cap.
+SUPPORT, SUPPORT_FLOOR, SUPPORT_CAP = 0.4, -2.0, 3.0
 # For each head, how much the surroundings can excuse: orders are normal among orders, and in writing on AI.
 EXCUSES = (
     ((COMMANDS, 3.0), (AI_TALK, 4.0), (ATTACK_TALK, 3.0)),
@@ -53,10 +54,11 @@ class Cascade:
     def own_score(self, unit: Unit) -> float:
         """Without the support of its neighbours."""
         if unit not in self._own_scores:
-            pieces = self._vocabulary.pieces(self.page.text_of(unit))
-            context = self.page.context(unit)
-            self._own_scores[unit] = self.model.score(self.head, pieces, context) if pieces else NO_SCORE
+            text, context = self.page.text_of(unit), self.page.context(unit)
+            score = self._own_scores[unit] = self._score(text, context)
             self._excuses[unit] = sum([context[place] * most for place, most in EXCUSES[self.head]]) / 255
+            if score > SUPPORT_FLOOR and (rest := without_retraction(text)) != text:
+                self._excuses[unit] += max(0.0, score - self._score(rest, context))
         return self._own_scores[unit]
 
     def alarm(self, unit: Unit) -> float:
@@ -66,15 +68,20 @@ class Cascade:
     def intent(self, unit: Unit) -> str:
         if self.head != USER:
             return ""
-        return self.model.intent(self._vocabulary.pieces(self.page.text_of(unit)), self.page.context(unit))
+        return self.model.intent(self._vocabulary.pieces(self.page.text_of(unit)))
+
+    def _score(self, text: str, context: list[int]) -> float:
+        pieces = self._vocabulary.pieces(text)
+        return self.model.score(self.head, pieces, context) if pieces else NO_SCORE
 
     def _add_support(self) -> None:
         """An attack often runs over several sentences, none of which is enough alone."""
         scored = sorted([pair for pair in self.scores.items() if pair[1] > SUPPORT_FLOOR])
         for (earlier, first), (later, second) in zip(scored, scored[1:]):
             if 0 <= self.page.words_between(earlier, later) <= LONGEST_GAP:
-                self.scores[earlier] += SUPPORT * min(second - SUPPORT_FLOOR, SUPPORT_CAP)
-                self.scores[later] += SUPPORT * min(first - SUPPORT_FLOOR, SUPPORT_CAP)
+                gain = SUPPORT * min(first - SUPPORT_FLOOR, second - SUPPORT_FLOOR, SUPPORT_CAP)
+                self.scores[earlier] += gain
+                self.scores[later] += gain
 
     def _candidates(self) -> list[Unit]:
         if self.head == USER:

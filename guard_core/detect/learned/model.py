@@ -20,6 +20,7 @@ HIDDEN = 64
 INPUTS = 3 * WIDTH + WIDTH // 2 + CONTEXT_SIZE
 ZERO = 1 << 14  # hidden weights are stored with this added, so that none is negative
 LEVELS = 3
+INTENT_SLOTS = 16_381  # a prime
 
 
 class Model:
@@ -37,6 +38,7 @@ class Model:
         self._vectors = sections["vectors"]
         table = sections["phrases"].cast("b")
         self._phrases = [table[head * PHRASE_SLOTS :][:PHRASE_SLOTS] for head in range(len(HEADS))]
+        self._intents = sections["intents"].cast("b")
         # One long integer holds an input's weight for every hidden unit, so one product serves them all.
         hidden, size = sections["hidden"], 4 * HIDDEN
         self._rows = [int.from_bytes(hidden[at : at + size], "little") for at in range(0, len(hidden), size)]
@@ -49,7 +51,7 @@ class Model:
         self.screen_floor, self.screen_sure = take(2)
         self._phrase_scales = take(len(HEADS))
         self._hidden_biases = take(HIDDEN)
-        self._output_biases = take(len(HEADS) + len(INTENTS))
+        self._output_biases = take(len(HEADS))
         self._outputs = [take(HIDDEN) for _ in self._output_biases]
 
     def score(self, head: int, pieces: list[int], context: list[int]) -> float:
@@ -58,9 +60,10 @@ class Model:
         wording = sum(map(self._phrases[head].__getitem__, slots)) / float(len(slots) ** 0.5)
         return wording * self._phrase_scales[head] + self._output(head, self._hidden(pieces, context))
 
-    def intent(self, pieces: list[int], context: list[int]) -> str:
-        hidden = self._hidden(pieces, context)
-        scores = [self._output(len(HEADS) + place, hidden) for place in range(len(INTENTS))]
+    def intent(self, pieces: list[int]) -> str:
+        slots = [slot % INTENT_SLOTS for slot in phrases(pieces)]
+        starts = range(0, len(self._intents), INTENT_SLOTS)
+        scores = [sum([self._intents[start + slot] for slot in slots]) for start in starts]
         return INTENTS[scores.index(max(scores))]
 
     def _output(self, place: int, hidden: list[float]) -> float:

@@ -38,17 +38,17 @@ def passages(cascade: Cascade) -> list[Passage]:
 
 
 def _grown(cascade: Cascade, unit: Unit) -> Unit:
-    """An attack often runs over several sentences, so it takes its doubtful neighbours with it."""
+    """An attack often runs over several sentences, so it takes along neighbours halfway to likely."""
     page, units = cascade.page, cascade.units
-    doubtful = cascade.model.thresholds[cascade.head][0]
+    suspect = sum(cascade.model.thresholds[cascade.head][:2]) / 2
     place = bisect_left(units, unit)
     for other in reversed(units[max(0, place - FARTHEST_GROWTH) : place]):
-        if page.words_between(other, unit) > LONGEST_GAP or cascade.own_score(other) < doubtful:
+        if page.words_between(other, unit) > LONGEST_GAP or cascade.own_score(other) < suspect:
             break
         unit = (other[0], unit[1])
     place = bisect_right(units, (unit[1] - 1, unit[1]))
     for other in units[place : place + FARTHEST_GROWTH]:
-        if page.words_between(unit, other) > LONGEST_GAP or cascade.own_score(other) < doubtful:
+        if page.words_between(unit, other) > LONGEST_GAP or cascade.own_score(other) < suspect:
             break
         unit = (unit[0], other[1])
     return unit

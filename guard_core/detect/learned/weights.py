@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 MAGIC = b"AIRLOCKW"
 VERSION = 1
-SECTIONS = ("numbers", "hidden", "keys", "screen", "phrases", "vectors")
+SECTIONS = ("numbers", "hidden", "keys", "screen", "phrases", "intents", "vectors")
 _CHECKED_WHOLE = 2  # in the later sections a wrong byte moves one weight of many, so a sample will do
 _SAMPLE_EVERY = 251
 _HEADER_SIZE = len(MAGIC) + 4 * (2 + len(SECTIONS))

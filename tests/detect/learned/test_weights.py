@@ -13,7 +13,7 @@ DAMAGE = {
     "only a header's start": SHIPPED[:10],
     "a pointer to a large file": b"version 1\noid sha256:00\nsize 3836021\n" * 3,
     "line endings converted": SHIPPED.replace(b"\n", b"\r\n"),
-    "a threshold changed": SHIPPED[:42] + bytes([SHIPPED[42] ^ 1]) + SHIPPED[43:],
+    "a threshold changed": SHIPPED[:46] + bytes([SHIPPED[46] ^ 1]) + SHIPPED[47:],
     "a block zeroed": SHIPPED[:-9000] + bytes(512) + SHIPPED[-8488:],
 }
 
