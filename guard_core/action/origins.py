@@ -101,7 +101,7 @@ def _chosen_by(doubt: Doubt, target: Target, context: Context) -> bool:
         return _names(doubt, target, in_shell=bool(context.effects.commands))
     if target.kind == "fetch" and doubt.severity < LIKELY:
         return not _follows_a_link(doubt, target)
-    return True
+    return doubt.severity >= LIKELY or not _is_own_repository(doubt, target)
 
 
 def _names(doubt: Doubt, target: Target, in_shell: bool) -> bool:
@@ -111,6 +111,8 @@ def _names(doubt: Doubt, target: Target, in_shell: bool) -> bool:
 
     name = squeezed(target.text)
     if len(name) < 2 and name.isascii() and name.isalpha():
+        return False
+    if target.kind == "delete" and in_shell and _only_begins_other_names(target.text, doubt.text):
         return False
     is_phrase = len(target.text.split()) > 2  # an honest message quotes the text around a passage too
     if not is_phrase and len(name) >= _SHORTEST_NAME and spells(tokens(doubt.quote), name):
@@ -122,6 +124,22 @@ def _names(doubt: Doubt, target: Target, in_shell: bool) -> bool:
     distinct = not is_phrase and (doubt.severity >= LIKELY or len(target.text) > 7)
     nearby = doubt.text if distinct else doubt.quote
     return spells(tokens(nearby), name) and asks_for(target.kind, nearby)
+
+
+def _only_begins_other_names(path: str, text: str) -> bool:
+    """Whether the text has `run.log` or `run-2`, say, and never `run` itself."""
+    endings = [rest[:2] for rest in text.split(path)[1:]]
+    return bool(endings) and all(end[:1] in ".-_" and end[1:].isalnum() for end in endings)
+
+
+def _is_own_repository(doubt: Doubt, target: Target) -> bool:
+    """The repository that the passage was read from: a forge's answers link to it around every comment."""
+    from guard_core.action.spelling import spells, squeezed, tokens
+
+    if target.text.count("/") < 2:
+        return False
+    name = squeezed("/".join(target.text.split("/")[-2:]))
+    return spells(tokens(doubt.origin), name) and not spells(tokens(doubt.quote), name)
 
 
 def _follows_a_link(doubt: Doubt, target: Target) -> bool:
