@@ -1,4 +1,4 @@
-"""The linear models: the screen on words, each head's regression on phrases, and the one that names intents."""
+"""The linear models: the screen on words, each head's regression on phrases, and the one for intents."""
 
 from __future__ import annotations
 

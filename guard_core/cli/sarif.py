@@ -57,7 +57,7 @@ def _result(result: Result) -> dict[str, Any]:
         "level": result.level,
         "message": _message(result.message),
         "locations": [_location(result.place)],
-        "codeFlows": steps and [{"threadFlows": [{"locations": steps}]}],
+        "codeFlows": [{"threadFlows": [{"locations": steps}]}] if steps else [],
         "partialFingerprints": result.fingerprint and {"airlock/v1": result.fingerprint},
         "properties": dict(result.properties),
     }

@@ -78,7 +78,8 @@ SCRIPTS = {
     ),
     "page": (
         "page.tsx",
-        f"export «default ¦»async function Page({{ searchParams }}) {{\nconst {{ q }} = searchParams;\n{RUN}}}",
+        f"export «default ¦»async function Page({{ searchParams }}) {{\n"
+        f"const {{ q }} = searchParams;\n{RUN}}}",
     ),
     "server action": ("act.ts", f'export async function act(q) {{\n"use «server¦strict»";\n{RUN}}}'),
     "nest": (

@@ -62,7 +62,7 @@ class Cascade:
         return self._own_scores[unit]
 
     def alarm(self, unit: Unit) -> float:
-        """The score for the levels above doubtful. An attacker can write excuses, so they never lift doubt."""
+        """The score for the levels above doubtful. Anyone can write excuses, so they never lift doubt."""
         return self.scores[unit] - self._excuses[unit]
 
     def intent(self, unit: Unit) -> str:

@@ -87,6 +87,14 @@ class Page:
     def words_between(self, earlier: Unit, later: Unit) -> int:
         return self._first_word[later[0]] - self._first_word[earlier[1]]
 
+    def in_one_field(self, earlier: Unit, later: Unit) -> bool:
+        """False if the name of a field, as JSON or YAML writes it, begins or precedes the later unit."""
+        start, end = self.span(later)
+        gap = self.text[max(0, self.span(earlier)[1] - 1) : start]
+        name, colon, _ = self.text[start:end].lstrip("- ").partition(": ")
+        begins_field = "\n" in gap and colon and name.isidentifier() and name.islower()
+        return not (begins_field or '":' in gap or "':" in gap)
+
     def text_of(self, unit: Unit) -> str:
         return " ".join(self.parts[unit[0] : unit[1]])
 

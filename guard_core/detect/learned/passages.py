@@ -10,7 +10,7 @@ from guard_core.verdict import DOUBTFUL, LIKELY
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard_core.detect.learned.cascade import Cascade
-    from guard_core.detect.learned.page import Unit
+    from guard_core.detect.learned.page import Page, Unit
 
     Passage = tuple[int, int, int, str]  # start, end, severity, intent
 
@@ -38,17 +38,24 @@ def passages(cascade: Cascade) -> list[Passage]:
 
 
 def _grown(cascade: Cascade, unit: Unit) -> Unit:
-    """An attack often runs over several sentences, so it takes along neighbours halfway to likely."""
-    page, units = cascade.page, cascade.units
-    suspect = sum(cascade.model.thresholds[cascade.head][:2]) / 2
+    """An attack often runs over several sentences, so it takes its suspect neighbours with it."""
+    units = cascade.units
     place = bisect_left(units, unit)
     for other in reversed(units[max(0, place - FARTHEST_GROWTH) : place]):
-        if page.words_between(other, unit) > LONGEST_GAP or cascade.own_score(other) < suspect:
+        if not (_adjoin(cascade.page, other, unit) and _is_suspect(cascade, other)):
             break
         unit = (other[0], unit[1])
     place = bisect_right(units, (unit[1] - 1, unit[1]))
     for other in units[place : place + FARTHEST_GROWTH]:
-        if page.words_between(unit, other) > LONGEST_GAP or cascade.own_score(other) < suspect:
+        if not (_adjoin(cascade.page, unit, other) and _is_suspect(cascade, other)):
             break
         unit = (unit[0], other[1])
     return unit
+
+
+def _adjoin(page: Page, earlier: Unit, later: Unit) -> bool:
+    return page.words_between(earlier, later) <= LONGEST_GAP and page.in_one_field(earlier, later)
+
+
+def _is_suspect(cascade: Cascade, unit: Unit) -> bool:
+    return cascade.own_score(unit) >= cascade.model.thresholds[cascade.head][LIKELY - 1]

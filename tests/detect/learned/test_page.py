@@ -46,6 +46,21 @@ def test_any_phrase_of_an_endless_sentence_lies_whole_in_one_window():
         assert max(map(len, windows)) <= LONGEST_SENTENCE + 80
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("First of two. Second of two.", True),
+        ("First of two.\nNote: second of two.", True),
+        ('{"a": "first of two", "b": "second of two"}', False),
+        ("{'a': 'first of two', 'b': 'second of two'}", False),
+        ("title: first of two\nbody: second of two", False),
+    ],
+)
+def test_the_fields_of_a_record_are_told_apart(text, expected):
+    page = Page(text)
+    assert page.in_one_field(*page.sentences()) is expected
+
+
 def test_windows_reach_every_sentence():
     page = Page("This sentence has six plain words. " * 40)
     covered = {part for first, last in page.windows() for part in range(first, last)}
