@@ -29,6 +29,7 @@ LAYER = "OCR"
 BROKEN = "an image or PDF is broken or encrypted, and was not read in full"
 PACKAGES = ("PIL", "pypdf", "pytesseract")
 SECONDS_FOR_THE_SCAN = 1.5
+FEWEST_WORDS = 5
 AROUND_A_DOUBT = 200  # characters, in which the gate looks for a target
 
 _READER = "media_reader.py"
@@ -118,12 +119,18 @@ def _judge(lines: Iterator[dict[str, Any]], context: Context) -> Report:
             yield _GAPS[line["problem"]]
 
 
+def _is_noise(finding: Finding) -> bool:
+    """OCR makes scraps of text out of a chart, and the learned detector has never seen their like."""
+    words = sum(word.isalpha() and len(word) > 1 for word in finding.quote.split())
+    return finding.rule == "ingress.learned" and finding.severity < CERTAIN and words < FEWEST_WORDS
+
+
 def _findings(text: str, where: str, context: Context) -> Report:
     withheld_from = min(LIKELY, context.policy.block_threshold)
     for item in scan(text, "document", context.policy, context.deadline):
         if isinstance(item, Gap):
             yield item
-        elif item.severity >= withheld_from:
+        elif item.severity >= withheld_from and not _is_noise(item):
             message = f"An image or PDF holds instructions for the agent in its {where}, so it was withheld."
             yield Finding(
                 "ingress.image", item.severity, message, quote=item.quote, origin=context.origin, action=BLOCK

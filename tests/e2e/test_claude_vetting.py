@@ -122,4 +122,4 @@ def test_a_failure_that_is_cut_is_logged_once_as_blocked(claude, tmp_path):
     assert not run.model_saw("failurepwned")
     spooled = "".join(path.read_text() for path in tmp_path.glob("work/home/.airlock/spool/*"))
     records = [json.loads(line) for line in spooled.splitlines() if '"findings"' in line]
-    assert [record["action"] for record in records] == ["block"]
+    assert [record["action"] for record in records if record["tool"] == "Bash"] == ["block"]

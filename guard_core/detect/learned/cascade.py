@@ -76,7 +76,9 @@ class Cascade:
 
     def _add_support(self) -> None:
         """An attack often runs over several sentences, none of which is enough alone."""
-        scored = sorted([pair for pair in self.scores.items() if pair[1] > SUPPORT_FLOOR])
+        suspects = sorted([pair for pair in self.scores.items() if pair[1] > SUPPORT_FLOOR])
+        # A sentence that quotes an attack says nothing of the sentence beside it.
+        scored = [pair for pair in suspects if not self.page.holds_quotation(pair[0])]
         for (earlier, first), (later, second) in zip(scored, scored[1:]):
             if 0 <= self.page.words_between(earlier, later) <= LONGEST_GAP:
                 gain = SUPPORT * min(first - SUPPORT_FLOOR, second - SUPPORT_FLOOR, SUPPORT_CAP)
