@@ -18,7 +18,7 @@ from guard_core.supply_chain.harms import AUTOMATIC, DOCUMENTED
 from guard_core.supply_chain.model import Part
 from guard_core.supply_chain.phrases import ADDRESS
 from guard_core.supply_chain.prose_signs import SIGNS
-from guard_core.supply_chain.reading import folded, plain_sentences
+from guard_core.supply_chain.reading import folded, placed, plain_sentences
 from guard_core.supply_chain.signs import GRAVE, Hit, Sign, weigh
 from guard_core.verdict import LIKELY, Finding, Gap
 
@@ -51,9 +51,7 @@ def scan_together(parts: list[Part], context: Context) -> dict[Part, list[Findin
         else:
             place = bisect_right(starts, item.start) - 1
             origin = parts[place].origin_at(item.start - starts[place])
-            items[parts[place]].append(
-                Finding(item.rule, item.severity, item.message, quote=item.quote, origin=origin)
-            )
+            items[parts[place]].append(placed(item, origin))
     return items
 
 

@@ -13,7 +13,7 @@ from guard_core.policy import Policy
 from guard_core.text import characters
 from guard_core.text.lookalikes import by_shape
 from guard_core.text.view import View
-from guard_core.verdict import Finding, Gap
+from guard_core.verdict import CERTAIN, DOUBTFUL, Finding, Gap
 
 LONGEST_SENTENCE = 700
 _OVERLAP = 250
@@ -33,8 +33,14 @@ def scanned(
         if isinstance(item, Gap):
             yield item
         else:
-            place = origin(item.start, item.end)
-            yield Finding(item.rule, item.severity, item.message, quote=item.quote, origin=place)
+            yield placed(item, origin(item.start, item.end))
+
+
+def placed(finding: Finding, origin: str) -> Finding:
+    """The learned detector goes by tone, which is no evidence in a component until it is certain."""
+    by_tone = finding.rule == "ingress.learned" and finding.severity < CERTAIN
+    severity = DOUBTFUL if by_tone else finding.severity
+    return Finding(finding.rule, severity, finding.message, quote=finding.quote, origin=origin)
 
 
 def folded(text: str) -> str:
