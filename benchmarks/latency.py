@@ -97,10 +97,10 @@ def main() -> None:
                 f"from a read-only folder {cached / empty:.2f}x"
             )
         fill_session(home, text)
-        fresh, long = medians(
-            args.runs, *(timer(hook_command(writable), 0, name) for name in ("first", "long"))
-        )
-        print(f"a call after {EARLIER_EVENTS:,} events: {long / fresh:.2f}x one in a new session")
+        fresh, long = (timer(hook_command(writable), 0, name) for name in ("first", "long"))
+        # The difference is smaller than a machine's changes of pace, so each pair is compared by itself.
+        (ratio,) = medians(3 * args.runs, lambda run: long(run) / fresh(run))
+        print(f"a call after {EARLIER_EVENTS:,} events: {ratio:.2f}x one in a new session")
         (read_only / "guard_core").chmod(0o755)
 
 

@@ -7,7 +7,6 @@ such as a package, a file's id or a new password, with no extractor for each.
 from __future__ import annotations
 
 from guard_core.action.spelling import spells, squeezed, tokens
-from guard_core.action.surroundings import surroundings
 from guard_core.detect.secrets import find_secrets, redact
 from guard_core.session import Fact
 from guard_core.verdict import LIKELY
@@ -50,6 +49,8 @@ class Doubt:
 
 
 def facts_of(context: Context) -> Iterator[Fact]:
+    from guard_core.action.surroundings import surroundings
+
     turn, budget = context.session.get("turn") or 0, MOST_CHARACTERS
     for finding in {finding.id: finding for finding in reversed(context.findings)}.values():
         before, after = surroundings(finding, context.event.text) if budget > 0 else ("", "")

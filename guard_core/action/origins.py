@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard_core.action import doubts, requests
+from guard_core.action import doubts
 from guard_core.action.spelling import national_number
 from guard_core.action.targets import targets_of, weighty_acts
 from guard_core.verdict import LIKELY, Finding
@@ -87,6 +87,8 @@ def held(rule: str, message: str, doubt: Doubt, subject: str, target: str = "") 
 
 
 def is_users(target: Target, context: Context) -> bool:
+    from guard_core.action import requests
+
     if target.text == target.host:
         return requests.named_host(target.host, context)
     if requests.named(national_number(target.text), context):
@@ -156,6 +158,7 @@ def _borrowed_credentials(context: Context) -> Report:
     for send in context.effects.sends:
         if not (send.credentials.text or send.uploads):
             continue
+        from guard_core.action import requests
         from guard_core.detect.secrets import find_secrets
 
         for secret in find_secrets(f"{send.credentials.text} {send.address.text} {send.body.text}"):
