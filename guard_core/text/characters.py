@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from bisect import bisect_right
 
 from guard_core.text.unicode_tables import INVISIBLE
 from guard_core.text.view import View
@@ -26,11 +27,7 @@ _MARK_BLOCKS = (0x300, 0x370, 0x1AB0, 0x1B00, 0x1DC0, 0x1E00, 0x20D0, 0x2100, 0x
 
 def within(table: tuple[int, ...], char: str) -> bool:
     """Whether a table of edges, as in `unicode_tables`, holds the character."""
-    code = ord(char)
-    for index, edge in enumerate(table):
-        if code < edge:
-            return index % 2 == 1
-    return False
+    return bisect_right(table, ord(char)) % 2 == 1
 
 
 def is_invisible(char: str) -> bool:
