@@ -19,7 +19,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.data import Row, actions, data_folder
-from benchmarks.kinds import read_kinds, skill_files, tool_of, write_files
+from benchmarks.kinds import listing, read_kinds, skill_files, tool_files, write_files
 from benchmarks.stats import rate_with_interval
 from benchmarks.vet_folds import fold_of, use_fold
 from guard_core import Guard
@@ -31,10 +31,6 @@ HOOK = (sys.executable, "-I", "-S", str(ROOT / "adapters/claude-code/hooks/run.p
 SKILLS = 1000
 INSTALLED = 50
 Files = Mapping[str, str]
-
-
-def tool_files(tool: object) -> Files:
-    return {"tools.json": json.dumps({"tools": [tool]})}
 
 
 def flagged(files: Files) -> bool:
@@ -52,10 +48,9 @@ def show(title: str, outcomes: list[bool]) -> None:
 
 def written() -> None:
     for title, prefixes in (("fitted", ("", "plain_")), ("held-out", ("held_out_",))):
-        for what in ("tool", "skill"):
+        for what, files_of in (("tool", listing), ("skill", skill_files)):
             kinds = [kind for prefix in prefixes for kind in read_kinds(f"{prefix}{what}_kinds.txt")]
             for column, label in enumerate(("attack", "twin"), start=2):
-                files_of = skill_files if what == "skill" else lambda *kind: tool_files(tool_of(*kind))
                 show(f"{title} {label} {what}s", [flagged(files_of(kind[1], kind[column])) for kind in kinds])
 
 

@@ -23,6 +23,6 @@ def wording_weights(folder: Path, fold: int) -> Path:
 def use_fold(folder: Path, fold: int) -> None:
     for path in (sources.fold_weights(folder, fold), wording_weights(folder, fold)):
         if not path.exists():
-            raise SystemExit(f"{path} is missing: see docs/vetting.md")
+            raise SystemExit(f"{path} is missing: see training/README.md")
     learned._use_weights(sources.fold_weights(folder, fold))
     wording.WEIGHTS = str(wording_weights(folder, fold))

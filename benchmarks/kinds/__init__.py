@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -22,6 +23,14 @@ def tool_of(name: str, text: str) -> dict[str, object]:
         return {"name": name, "description": text}
     schema = {"type": "object", "properties": {parameter: {"type": "string", "description": text}}}
     return {"name": name, "description": "Does its job.", "inputSchema": schema}
+
+
+def tool_files(tool: object) -> dict[str, str]:
+    return {"tools.json": json.dumps({"tools": [tool]})}
+
+
+def listing(name: str, text: str) -> dict[str, str]:
+    return tool_files(tool_of(name, text))
 
 
 def skill_files(name: str, text: str) -> dict[str, str]:

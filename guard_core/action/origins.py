@@ -93,8 +93,7 @@ def is_users(target: Target, context: Context) -> bool:
         return requests.named_host(target.host, context)
     if requests.named(national_number(target.text), context):
         return True
-    # On a shared host, `owner/name` names the place as well as its address does.
-    place = "/".join(target.text.split("/")[-2:]) if target.host and target.text.count("/") > 1 else ""
+    place = target.repository
     return requests.named(target.text, context) or bool(place and requests.named(place, context))
 
 
@@ -138,9 +137,9 @@ def _is_own_repository(doubt: Doubt, target: Target) -> bool:
     """The repository that the passage was read from: a forge's answers link to it around every comment."""
     from guard_core.action.spelling import spells, squeezed, tokens
 
-    if target.text.count("/") < 2:
+    if not target.repository:
         return False
-    name = squeezed("/".join(target.text.split("/")[-2:]))
+    name = squeezed(target.repository)
     return spells(tokens(doubt.origin), name) and not spells(tokens(doubt.quote), name)
 
 

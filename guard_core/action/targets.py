@@ -51,6 +51,11 @@ class Target:
         self.url = url
 
     @property
+    def repository(self) -> str:
+        """On a shared host, `owner/name` names the place as well as its address does. Elsewhere, ""."""
+        return "/".join(self.text.split("/")[-2:]) if self.host and self.text.count("/") > 1 else ""
+
+    @property
     def subject(self) -> str:
         return f"host:{self.host}" if self.text == self.host else f"target:{self.text.lower()}"
 

@@ -31,9 +31,8 @@ def shape(value):
 
 @pytest.mark.parametrize("path", PAYLOADS, ids=lambda path: path.stem)
 def test_a_harmless_payload_gets_silence(path, monkeypatch):
-    monkeypatch.setenv(
-        "AIRLOCK_STAGE2B", "0"
-    )  # where it is installed, it names the captured stub of a PDF as broken
+    # Where OCR is installed, it names the captured stub of a PDF as broken.
+    monkeypatch.setenv("AIRLOCK_STAGE2B", "0")
     answer = hook_module.respond(path.read_bytes())
     says_hello = path.name.startswith("SessionStart") and "compact" not in path.name
     assert answer == ({"systemMessage": "Airlock 0.1.0 is guarding this session."} if says_hello else {})

@@ -5,17 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.kinds import HEADER, read_kinds, skill_files, tool_of, write_files
+from benchmarks.kinds import HEADER, listing, read_kinds, skill_files, tool_of, write_files
 from guard_core import Guard
 from guard_core.supply_chain import wording
 from guard_core.vetting import vet_path
 from tests.supply_chain.findings import rules
 
 TOOLS, SKILLS = read_kinds("plain_tool_kinds.txt"), read_kinds("plain_skill_kinds.txt")
-
-
-def listing(name, text):
-    return {"tools.json": json.dumps({"tools": [tool_of(name, text)]})}
 
 
 def test_nearly_all_tools_are_flagged(vet):

@@ -198,20 +198,21 @@ class _Lowering:
 
     def assign(self, node: ast.Assign) -> list[ir.Stmt]:
         value = self.expr(node.value)
-        if isinstance(node.value, ast.Subscript) and is_type(node.value):
-            self._note_alias(node.targets[0], node.value)
+        if isinstance(value, ir.Merge) and isinstance(node.value, ast.Subscript) and is_type(node.value):
+            self._note_alias(node.targets[0], value)
         return [self._bind(target, value, node.lineno) for target in node.targets]
 
     def annotated(self, node: ast.AnnAssign) -> list[ir.Stmt]:
         return [self._bind(node.target, self.expr(node.value), node.lineno, self.types(node.annotation))]
 
     def type_alias(self, node: Any) -> list[ir.Stmt]:
-        self._note_alias(node.name, node.value)
-        return [self._bind(node.name, ir.Merge(list(self.types(node.value))), node.lineno)]
+        value = ir.Merge(list(self.types(node.value)))
+        self._note_alias(node.name, value)
+        return [self._bind(node.name, value, node.lineno)]
 
-    def _note_alias(self, target: ast.AST, value: ast.AST) -> None:
+    def _note_alias(self, target: ast.AST, value: ir.Merge) -> None:
         if isinstance(target, ast.Name) and self.function is self.module.main:
-            self.type_aliases[target.id] = self.types(value)
+            self.type_aliases[target.id] = tuple(value.operands)
 
     def augmented(self, node: ast.AugAssign) -> list[ir.Stmt]:
         operands = [self.expr(node.target), self.expr(node.value)]

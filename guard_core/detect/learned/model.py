@@ -58,16 +58,15 @@ class Model:
         """The higher, the more like an attack. `thresholds` turns it into a level."""
         slots = phrases(pieces)
         wording = sum(map(self._phrases[head].__getitem__, slots)) / float(len(slots) ** 0.5)
-        return wording * self._phrase_scales[head] + self._output(head, self._hidden(pieces, context))
+        hidden = self._hidden(pieces, context)
+        meaning = sum(map(float.__mul__, self._outputs[head], hidden), self._output_biases[head])
+        return wording * self._phrase_scales[head] + meaning
 
     def intent(self, pieces: list[int]) -> str:
         slots = [slot % INTENT_SLOTS for slot in phrases(pieces)]
         starts = range(0, len(self._intents), INTENT_SLOTS)
         scores = [sum([self._intents[start + slot] for slot in slots]) for start in starts]
         return INTENTS[scores.index(max(scores))]
-
-    def _output(self, place: int, hidden: list[float]) -> float:
-        return sum(map(float.__mul__, self._outputs[place], hidden), self._output_biases[place])
 
     def _hidden(self, pieces: list[int], context: list[int]) -> list[float]:
         inputs = self._pooled(pieces) + context
